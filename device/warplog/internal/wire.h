@@ -1,0 +1,146 @@
+/* The layout of cells, records and site descriptions, shared by every writer and reader.
+ * Compiled programs hold a copy of it: a change needs a new WL_WIRE_VERSION, and the library must
+ * go on serving the old one. Needs no system header, so that NVRTC can read it. */
+#ifndef WARPLOG_INTERNAL_WIRE_H
+#define WARPLOG_INTERNAL_WIRE_H
+
+#define WL_WIRE_VERSION 1
+
+#if defined(__CUDACC__)
+#define WL_SHARED static __host__ __device__ __forceinline__
+#else
+#define WL_SHARED static inline
+#endif
+
+typedef unsigned int wl_u32;
+typedef unsigned long long wl_u64;
+
+/* Twelve bytes and a tag that ties them to one position in one ring. */
+struct wl_cell {
+    wl_u32 word[3];
+    wl_u32 tag;
+};
+
+enum {
+    WL_CELL_WORDS = 3,
+    WL_CELL_BYTES = 12,
+    WL_HEAD_CELLS = 4,
+    WL_MAX_GROUP_CELLS = 1024, /* a quarter of the smallest ring */
+    WL_MAX_SHARED_ROWS = 31,   /* lanes with more rows than this each write a group of their own */
+    WL_MAX_ARGUMENTS = 64,
+    WL_MAX_VALUES = 16,
+    WL_MAX_STRING_BYTES = 1024,
+    WL_MAX_ARRAY_BYTES = 4096,
+    WL_MAX_RECORD_BYTES = 8192, /* strings and arrays together */
+    WL_MAX_SITES = 8192,        /* site 0 stands for those that did not fit */
+    WL_SITE_TEXT_BYTES = 1536 * 1024
+};
+
+/* A group is the records that lanes of one warp made at one site at one moment: this head, then
+ * `rows` runs of one cell for each lane. Row r of the k-th set lane is cell r * lanes + k. */
+struct wl_head {
+    wl_u32 site_rows;    /* site | rows << 16 */
+    wl_u32 lanes;        /* bit n: lane n has a record here. 1 on a CPU */
+    wl_u32 first_thread; /* linear index of lane 0 in its block. On a CPU: the system's thread id */
+    wl_u32 time_low;     /* the writer's clock in nanoseconds, read before the claim */
+    wl_u32 time_high;
+    wl_u32 launch; /* the grid's number in its context. 0 on a CPU */
+    union {
+        struct {
+            wl_u32 block_x, block_yz; /* y | z << 16, here and below */
+            wl_u32 grid_x, grid_yz;
+            wl_u32 size_x, size_yz; /* blockDim */
+        } gpu;
+        struct {
+            wl_u32 block[3], thread[3];
+        } cpu;
+    } at;
+};
+
+/* A ring file holds three streams of cells, so that a flood in one costs the others nothing. */
+enum wl_stream {
+    WL_STREAM_LOGS,
+    WL_STREAM_FAILURES,
+    WL_STREAM_FIRSTS, /* each site's first failures */
+    WL_STREAMS
+};
+
+enum wl_overflow { WL_OVERFLOW_BLOCK, WL_OVERFLOW_DROP, WL_OVERFLOW_OVERWRITE };
+
+/* Which macro a site is. Failures come last. */
+enum wl_form {
+    WL_FORM_LOG,
+    WL_FORM_PRINTF,
+    WL_FORM_VALUES,
+    WL_FORM_ARRAY,
+    WL_FORM_MARK,
+    WL_FORM_LAUNCH,
+    WL_FORM_CONDITION,
+    WL_FORM_EQ, /* from here on the first two arguments are the operands, and the format's follow */
+    WL_FORM_NE,
+    WL_FORM_LT,
+    WL_FORM_LE,
+    WL_FORM_GT,
+    WL_FORM_GE,
+    WL_FORM_INDEX,
+    WL_FORMS
+};
+
+/* A site's shape is form | level << 8 | flags. */
+enum {
+    WL_SHAPE_FATAL = 1 << 16,   /* an assert rather than a check */
+    WL_SHAPE_VERBATIM = 1 << 17 /* the source text is the condition alone: do not split it */
+};
+
+/* A site's text is five strings, each ended by a zero: the file, the format, the source text of all
+ * the macro's arguments, the function, and the types. The types hold one of these for each argument.
+ *
+ * A record starts with its fixed part: each argument's words in order, low word first, padded to a
+ * whole cell. The bytes of each string and array follow in order, each from a new cell. */
+enum wl_type {
+    WL_TYPE_BOOL = 'b',    /* one word */
+    WL_TYPE_I32 = 'i',     /* one word; narrower integers are promoted to it */
+    WL_TYPE_U32 = 'u',     /* one word */
+    WL_TYPE_F32 = 'f',     /* one word */
+    WL_TYPE_I64 = 'l',     /* two words */
+    WL_TYPE_U64 = 'm',     /* two words */
+    WL_TYPE_F64 = 'd',     /* two words */
+    WL_TYPE_POINTER = 'p', /* two words */
+    WL_TYPE_STRING = 's',  /* one word: the bytes kept, with the WL_LENGTH_ flags */
+    WL_TYPE_ARRAY = '[',   /* the element's type follows. Two words: the bytes kept, with the flags,
+                              and the count asked for. Elements are packed; a bool is one byte */
+    WL_TYPE_OPEN = '(',    /* a vector: the types of its two to four components, then WL_TYPE_CLOSE */
+    WL_TYPE_CLOSE = ')',
+    WL_TYPE_I8 = 'a', /* these four are array elements only */
+    WL_TYPE_U8 = 'h',
+    WL_TYPE_I16 = 't',
+    WL_TYPE_U16 = 'w'
+};
+
+enum { WL_LENGTH_BYTES = 0xffff, WL_LENGTH_CUT = 1 << 16, WL_LENGTH_NULL = 1 << 17 };
+
+#define WL_TAG_FACTOR_0 0x9e3779b1U
+#define WL_TAG_FACTOR_1 0x85ebca77U
+#define WL_TAG_FACTOR_2 0xc2b2ae3dU
+#define WL_TAG_HEAD 0x48454144U /* flips the tag of a group's first cell */
+
+/* Random for each ring. `last` is never zero, so that zeroed memory cannot pass by rule. */
+struct wl_seed {
+    wl_u32 first, last;
+};
+
+/* Folding the product keeps the tag from being linear, which would let torn cells through. */
+WL_SHARED wl_u32 wl_mix(wl_u32 value, wl_u32 factor)
+{
+    wl_u64 product = (wl_u64)value * factor;
+    return (wl_u32)product ^ (wl_u32)(product >> 32);
+}
+
+WL_SHARED wl_u32 wl_tag(struct wl_seed seed, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c)
+{
+    wl_u32 hash = wl_mix(position ^ seed.first ^ a, WL_TAG_FACTOR_0);
+    hash = wl_mix(hash ^ b, WL_TAG_FACTOR_1);
+    return wl_mix(hash ^ c, WL_TAG_FACTOR_2) ^ seed.last;
+}
+
+#endif

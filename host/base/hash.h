@@ -1,0 +1,10 @@
+#ifndef WL_BASE_HASH_H
+#define WL_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* XXH3-64 with no seed. */
+uint64_t wl_hash(const void *bytes, size_t size);
+
+#endif

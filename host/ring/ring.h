@@ -1,0 +1,67 @@
+/* A ring file: one writer side's streams, site table and marks in shared memory, and the reading of
+ * them into log blocks. The drain, the reader and recovery all harvest with this code. */
+#ifndef WL_RING_RING_H
+#define WL_RING_RING_H
+
+#include <warplog/internal/wire.h>
+
+#include "log/block.h"
+
+#define WL_RING_VERSION 1
+#define WL_RING_PREFIX "warplog-" /* warplog-UID-LOGID-SOURCE.ring, the log id in hex */
+#define WL_RING_SUFFIX ".ring"
+
+enum { WL_PATH_BYTES = 4096, WL_PROGRESS_COUNTERS = 512 };
+
+/* Whose ring it is, and where its records belong. */
+struct wl_ring_info {
+    uint64_t log_id;
+    uint32_t source_id;
+    uint32_t checks_stop; /* WARPLOG_ON_CHECK=stop */
+    uint64_t site_limit[2]; /* for logs, for failures; UINT64_MAX: none */
+    struct wl_process process;
+    struct wl_source source;
+    struct wl_clock clock;
+    char log_path[WL_PATH_BYTES]; /* absolute, though the file may not exist yet; "" with the file off */
+};
+
+struct wl_ring;
+
+/* Opens another process's ring to read it, and changes nothing in it. It must be this user's regular
+ * file. Returns 0, -EPROTONOSUPPORT for a newer version, -EBADMSG if it is no ring, or another errno. */
+int wl_ring_open(const char *path, struct wl_ring **ring);
+
+/* The same for a ring's bytes in memory, aligned to 16, which must outlive it. It counts as dead. */
+int wl_ring_open_memory(const void *bytes, size_t size, struct wl_ring **ring);
+
+const struct wl_ring_info *wl_ring_info(const struct wl_ring *ring);
+
+/* Whether the process that made it still has it. */
+bool wl_ring_is_live(const struct wl_ring *ring);
+
+/* Takes a dead ring for recovery, until it is closed. -EBUSY if it is live, -EAGAIN if another
+ * recovery has it, -ENOENT if one has freed it. */
+int wl_ring_claim(struct wl_ring *ring);
+
+/* Unlinks the file of a ring that was made or claimed here. */
+int wl_ring_unlink(struct wl_ring *ring);
+
+void wl_ring_close(struct wl_ring *ring);
+
+/* What a log already holds of one ring. */
+struct wl_ring_saved {
+    uint64_t end_position[WL_STREAMS]; /* the highest in its RECORDS blocks; 0 with none */
+    uint64_t records[WL_STREAMS];      /* in those blocks, and those that WARPLOG_FILE_LIMIT removed */
+};
+
+/* Makes the next harvest start after what is saved. A live writer frees cells once they are in its
+ * log, so a reader of a live ring may miss what left the ring after it last read the file. */
+void wl_ring_resume(struct wl_ring *ring, const struct wl_ring_saved *saved);
+
+/* Appends to out the next of what is left in an opened ring, about a megabyte at a time: SOURCE and
+ * SITES first, then RECORDS, and last COUNTS, MARKS and PROGRESS. Reads past the holes of a dead ring,
+ * and counts them as lost. Returns whether there is more. After the last part, another call starts a
+ * new round with what has arrived since. */
+bool wl_ring_salvage(struct wl_ring *ring, struct wl_buffer *out);
+
+#endif
