@@ -1,0 +1,14 @@
+/* Records and values as JSON. docs/output.md lists the keys. */
+#ifndef WL_TEXT_JSON_H
+#define WL_TEXT_JSON_H
+
+#include "log/record.h"
+
+/* Appends one object, with no newline. */
+void wl_add_json_record(struct wl_buffer *out, const struct wl_record *record);
+
+/* Pointers, NaN and infinities are strings, and a null string is null. An F32 reads back exactly as a double. */
+void wl_add_json_value(struct wl_buffer *out, const struct wl_value *value);
+void wl_add_json_double(struct wl_buffer *out, double value);
+
+#endif

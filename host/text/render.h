@@ -1,0 +1,26 @@
+/* Records as lines. Any thread may call these. */
+#ifndef WL_TEXT_RENDER_H
+#define WL_TEXT_RENDER_H
+
+#include "log/record.h"
+
+enum wl_layout {
+    WL_LAYOUT_TEXT,
+    WL_LAYOUT_MESSAGE, /* raw; nothing for a mark, launch, fault or loss */
+    WL_LAYOUT_JSONL
+};
+
+struct wl_style {
+    enum wl_layout layout;
+    bool color; /* of text */
+};
+
+/* Appends the group's records whose bits are set in lanes: group->lanes for all. */
+void wl_render_group(struct wl_buffer *out, const struct wl_group *group, uint32_t lanes, struct wl_style style);
+
+void wl_render_record(struct wl_buffer *out, const struct wl_record *record, struct wl_style style);
+
+/* Whether fd is a terminal that shows colour, and NO_COLOR is not set. */
+bool wl_wants_color(int fd);
+
+#endif
