@@ -65,7 +65,7 @@ struct wl_group {
 /* One lane of a group. */
 struct wl_record {
     const struct wl_group *group;
-    uint32_t index;     /* among the group's lanes */
+    uint32_t index; /* among the group's lanes */
     uint32_t thread[3];
     uint32_t linear_thread; /* thread[0] on a CPU */
 };
@@ -99,6 +99,9 @@ struct wl_arguments {
 
 /* Unpacks a record. Lengths that point past the record's rows are cut to fit. */
 void wl_record_arguments(const struct wl_record *record, struct wl_arguments *out);
+
+/* The size of a scalar type as an array's element; 0 for any other type. */
+size_t wl_type_bytes(enum wl_type type);
 
 /* Element `index` of an array or a vector, as a scalar. */
 struct wl_value wl_value_element(const struct wl_value *value, uint32_t index);

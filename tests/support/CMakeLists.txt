@@ -1,0 +1,7 @@
+# Link wl_test_support for "support/builder.h" and "support/command.h".
+add_library(wl_test_support STATIC builder.c command.c)
+target_include_directories(wl_test_support PUBLIC ..)
+target_link_libraries(wl_test_support PUBLIC wl_core)
+if(TARGET warplog_command)
+  add_dependencies(wl_test_support warplog_command)
+endif()

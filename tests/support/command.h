@@ -1,0 +1,41 @@
+/* A folder of its own for each test, and programs run in it. Failures abort. */
+#ifndef WL_TESTS_COMMAND_H
+#define WL_TESTS_COMMAND_H
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+/* For .init and .fini: makes a temporary folder the working directory, with WARPLOG_RING_DIR set to its "rings" and
+ * no other WARPLOG_ variable; removes it. */
+void sandbox_enter(void);
+void sandbox_leave(void);
+
+/* The absolute path of a name in it. Lasts until sandbox_leave(), like every string below. */
+const char *sandbox_path(const char *name);
+
+struct outcome {
+    int status; /* 128 + N after signal N */
+    const char *out;
+    const char *err;
+    size_t out_size;
+};
+
+/* Runs a line of sh in the sandbox, with the built programs first in PATH: shell("warplog cat %s | head -1", name). */
+__attribute__((format(printf, 1, 2))) struct outcome shell(const char *format, ...);
+
+/* Starts a program, found the same way, without waiting. The process dies with the test. */
+__attribute__((format(printf, 1, 2))) pid_t shell_start(const char *format, ...);
+
+/* Returns its status, as in an outcome. */
+int shell_wait(pid_t child);
+
+/* size may be NULL. */
+const char *read_file(const char *path, size_t *size);
+void write_file(const char *path, const void *bytes, size_t size);
+bool file_exists(const char *path);
+
+/* How often needle occurs in text: count_of(text, "\n") counts lines. */
+size_t count_of(const char *text, const char *needle);
+
+#endif
