@@ -27,7 +27,11 @@ static void require(bool condition, const char *what)
 
 static char *keep(char *text)
 {
-    wl_buffer_add(&kept, (const void *)&text, sizeof text);
+    char *room = wl_buffer_reserve(&kept, sizeof text);
+
+    require(room && text, "memory");
+    *(char **)room = text;
+    kept.size += sizeof text;
     return text;
 }
 
