@@ -1,0 +1,232 @@
+#include "settings/glob.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The ']' that closes the set at pattern, or NULL if there is none and the '[' stands for itself. */
+static const char *set_end(const char *pattern)
+{
+    if (*pattern != '[')
+        return NULL;
+    const char *first = pattern + 1 + (pattern[1] == '!' || pattern[1] == '^');
+    return *first ? strchr(first + 1, ']') : NULL;
+}
+
+static bool set_has(const char *pattern, const char *end, unsigned char byte)
+{
+    bool negated = pattern[1] == '!' || pattern[1] == '^';
+
+    for (const char *item = pattern + 1 + negated; item < end; item++) {
+        unsigned char low = (unsigned char)*item;
+        if (item + 2 < end && item[1] == '-')
+            item += 2;
+        if (low <= byte && byte <= (unsigned char)*item)
+            return !negated;
+    }
+    return negated;
+}
+
+static const char *next_token(const char *pattern)
+{
+    const char *end = set_end(pattern);
+
+    return (end ? end : pattern) + 1;
+}
+
+/* For a token other than '*', and a byte other than zero. */
+static bool token_takes(const char *pattern, unsigned char byte)
+{
+    const char *end = set_end(pattern);
+
+    return end ? set_has(pattern, end, byte) : *pattern == '?' || (unsigned char)*pattern == byte;
+}
+
+/* Going back to the last star alone is enough, so the time is at worst the product of the lengths. */
+static bool matches_whole(const char *pattern, const char *path)
+{
+    const char *after_star = NULL;
+    const char *retry = NULL;
+
+    while (*path) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = path;
+        } else if (token_takes(pattern, (unsigned char)*path)) {
+            pattern = next_token(pattern);
+            path++;
+        } else if (after_star) {
+            pattern = after_star;
+            path = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+static bool matches_a_tail(const char *pattern, const char *path)
+{
+    while (!matches_whole(pattern, path)) {
+        path = strchr(path, '/');
+        if (!path)
+            return false;
+        path++;
+    }
+    return true;
+}
+
+bool wl_globs_match(const struct wl_globs *globs, const char *path)
+{
+    for (const char *pattern = globs->text; pattern < globs->text + globs->size; pattern += strlen(pattern) + 1)
+        if (matches_a_tail(pattern, path))
+            return true;
+    return globs->size == 0;
+}
+
+/* The subset construction. A position is an offset in the patterns' text, and stands for what is left
+ * to match from there. A state is a set of positions. */
+struct positions {
+    uint64_t bits[WL_GLOB_BYTES / 64];
+};
+
+struct builder {
+    const char *text;
+    uint16_t alike[WL_GLOB_BYTES]; /* the first position that has the same text left */
+    struct positions starts;
+    struct positions states[WL_FILTER_STATES];
+    int state_count;
+};
+
+/* The first position of the set at or after `from`, or WL_GLOB_BYTES. */
+static unsigned next_position(const struct positions *set, unsigned from)
+{
+    for (; from < WL_GLOB_BYTES; from = (from | 63) + 1) {
+        uint64_t rest = set->bits[from / 64] >> from % 64;
+        if (rest)
+            return from + (unsigned)__builtin_ctzll(rest);
+    }
+    return WL_GLOB_BYTES;
+}
+
+#define FOR_POSITIONS(at, set) \
+    for (unsigned at = next_position(set, 0); (at) < WL_GLOB_BYTES; (at) = next_position(set, (at) + 1))
+
+/* A star may match nothing, so the position after it comes along. */
+static void add_position(const struct builder *builder, struct positions *set, const char *rest)
+{
+    do {
+        unsigned at = builder->alike[rest - builder->text];
+        set->bits[at / 64] |= 1ULL << at % 64;
+    } while (*rest++ == '*');
+}
+
+/* Once a star is reached, what leads up to it can match nothing that the star does not. Leaving
+ * that out keeps a list such as "*attn*.cu,*gemm*.cu" from doubling its states with each item. */
+static bool leads_to_star_in(const struct builder *builder, const struct positions *set, const char *rest)
+{
+    while (*rest) {
+        rest = next_token(rest);
+        unsigned at = builder->alike[rest - builder->text];
+        if (*rest == '*' && (set->bits[at / 64] >> at % 64 & 1))
+            return true;
+    }
+    return false;
+}
+
+static struct positions step(const struct builder *builder, const struct positions *from, unsigned char byte)
+{
+    struct positions to = byte == '/' ? builder->starts : (struct positions){0};
+
+    FOR_POSITIONS(at, from)
+    {
+        const char *rest = builder->text + at;
+        if (*rest == '*')
+            add_position(builder, &to, rest);
+        else if (token_takes(rest, byte))
+            add_position(builder, &to, next_token(rest));
+    }
+    return to;
+}
+
+static bool has_rest(const struct builder *builder, const struct positions *set, const char *rest)
+{
+    FOR_POSITIONS(at, set)
+    {
+        if (strcmp(builder->text + at, rest) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the set's state, making it if it is new, or -E2BIG. */
+static int find_state(struct builder *builder, const struct positions *set)
+{
+    struct positions needed = *set;
+
+    if (has_rest(builder, set, "*"))
+        return WL_FILTER_ACCEPT;
+    FOR_POSITIONS(at, set)
+    {
+        if (leads_to_star_in(builder, set, builder->text + at))
+            needed.bits[at / 64] &= ~(1ULL << at % 64);
+    }
+    for (int state = WL_FILTER_REJECT + 1; state < builder->state_count; state++)
+        if (memcmp(&builder->states[state], &needed, sizeof needed) == 0)
+            return state;
+    if (builder->state_count == WL_FILTER_STATES)
+        return -E2BIG;
+    builder->states[builder->state_count] = needed;
+    return builder->state_count++;
+}
+
+static int fill_row(struct builder *builder, const struct positions *from, unsigned char row[256])
+{
+    struct positions before;
+    int state = 0;
+
+    row[0] = has_rest(builder, from, "") ? WL_FILTER_ACCEPT : WL_FILTER_REJECT;
+    for (unsigned byte = 1; byte < 256 && state >= 0; byte++) {
+        struct positions to = step(builder, from, (unsigned char)byte);
+        if (byte == 1 || memcmp(&to, &before, sizeof to) != 0)
+            state = find_state(builder, &to);
+        before = to;
+        row[byte] = (unsigned char)state;
+    }
+    return state < 0 ? state : 0;
+}
+
+static int build(struct builder *builder, const struct wl_globs *globs, struct wl_filter_tables *tables)
+{
+    builder->text = globs->text;
+    builder->state_count = WL_FILTER_REJECT + 1;
+    for (unsigned at = 0; at < globs->size; at++)
+        while (strcmp(globs->text + builder->alike[at], globs->text + at) != 0)
+            builder->alike[at]++;
+    for (const char *pattern = globs->text; pattern < globs->text + globs->size; pattern += strlen(pattern) + 1)
+        add_position(builder, &builder->starts, pattern);
+
+    int start = find_state(builder, &builder->starts);
+    for (int state = WL_FILTER_REJECT + 1; state < builder->state_count; state++) {
+        int error = fill_row(builder, &builder->states[state], tables->file_next[state]);
+        if (error)
+            return error;
+    }
+    memset(tables->file_next[WL_FILTER_REJECT], WL_FILTER_REJECT, sizeof *tables->file_next);
+    tables->file_start = (wl_u32)start;
+    return 0;
+}
+
+int wl_globs_compile(const struct wl_globs *globs, struct wl_filter_tables *tables)
+{
+    memset(tables->file_next, WL_FILTER_ACCEPT, sizeof tables->file_next);
+    tables->file_start = WL_FILTER_ACCEPT;
+    if (globs->size == 0)
+        return 0;
+
+    struct builder *builder = calloc(1, sizeof *builder);
+    int error = builder ? build(builder, globs, tables) : -ENOMEM;
+    free(builder);
+    return error;
+}

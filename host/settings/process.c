@@ -1,0 +1,171 @@
+#include "settings/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/os.h"
+#include "settings/parse.h"
+
+static int32_t rank_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    uint64_t rank;
+
+    return text && wl_parse_count(text, &rank) == 0 && rank <= INT32_MAX ? (int32_t)rank : -1;
+}
+
+/* A launcher inherits the variables of those around it: srun starts mpirun, and either starts torchrun.
+ * RANK is a common word, so it comes first only in the company that torchrun gives it. */
+static int32_t find_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", "RANK"};
+    bool torchrun = getenv("TORCHELASTIC_RUN_ID") || getenv("LOCAL_RANK") || getenv("WORLD_SIZE");
+    int32_t rank = torchrun ? rank_in("RANK") : -1;
+
+    for (size_t i = 0; rank < 0 && i < sizeof variables / sizeof *variables; i++)
+        rank = rank_in(variables[i]);
+    return rank;
+}
+
+/* Slurm's number is the one that people know their job by. torchrun's default name is "none". */
+static const char *find_job(void)
+{
+    static const char *const variables[] = {
+        "SLURM_JOB_ID",   "SLURM_JOBID", "TORCHELASTIC_RUN_ID", "OMPI_MCA_ess_base_jobid",
+        "PMIX_NAMESPACE", "PMI_JOBID",   "PMI_KVSNAME"};
+
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *job = getenv(variables[i]);
+        if (job && job[0] && strcmp(job, "none") != 0)
+            return job;
+    }
+    return "";
+}
+
+void wl_process_describe(struct wl_process *process)
+{
+    *process = (struct wl_process){.start_ns = wl_utc_ns(), .pid = getpid(), .rank = find_rank()};
+    gethostname(process->host, sizeof process->host - 1);
+    snprintf(process->job, sizeof process->job, "%s", find_job());
+    snprintf(process->program, sizeof process->program, "%s", program_invocation_name);
+}
+
+static int copy_path(struct wl_buffer *text, char out[PATH_MAX])
+{
+    const char *path = wl_buffer_text(text);
+    int error = text->failed ? -ENOMEM : 0;
+
+    if (text->size >= PATH_MAX)
+        error = -ENAMETOOLONG;
+    if (!error)
+        memcpy(out, path, text->size + 1);
+    wl_buffer_free(text);
+    return error;
+}
+
+int wl_absolute_path(const char *path, char out[PATH_MAX])
+{
+    struct wl_buffer text = {0};
+    const char *home = getenv("HOME");
+    char folder[PATH_MAX];
+
+    if (strncmp(path, "~/", 2) == 0 && home && home[0] == '/') {
+        wl_buffer_printf(&text, "%s%s", home, path + 1);
+    } else if (path[0] == '/') {
+        wl_buffer_add_text(&text, path);
+    } else if (getcwd(folder, sizeof folder)) {
+        wl_buffer_printf(&text, "%s/%s", folder[1] ? folder : "", path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
+    } else {
+        return -errno;
+    }
+    return copy_path(&text, out);
+}
+
+int wl_add_number_to_name(char path[PATH_MAX], int number)
+{
+    struct wl_buffer text = {0};
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    const char *extension = dot && dot > name ? dot : name + strlen(name);
+
+    wl_buffer_printf(&text, "%.*s.%d%s", (int)(extension - path), path, number, extension);
+    return copy_path(&text, path);
+}
+
+/* A host or a job adds no folder, whatever it is called. */
+static void add_name_part(struct wl_buffer *text, const char *part)
+{
+    for (const char *c = part; *c; c++)
+        wl_buffer_add(text, *c == '/' || (*c == '.' && c == part) ? "_" : c, 1);
+}
+
+/* False for a letter that stands for nothing. */
+static bool add_field(struct wl_buffer *text, char letter, const struct wl_process *process)
+{
+    switch (letter) {
+    case 'h':
+        add_name_part(text, process->host);
+        return true;
+    case 'j':
+        add_name_part(text, process->job[0] ? process->job : "0");
+        return true;
+    case 'p':
+        wl_buffer_printf(text, "%d", process->pid);
+        return true;
+    case 'r':
+        wl_buffer_printf(text, "%d", process->rank < 0 ? 0 : process->rank);
+        return true;
+    case '%':
+        wl_buffer_add_text(text, "%");
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Returns whether the pattern has %r. */
+static bool add_expanded(struct wl_buffer *text, const char *pattern, const struct wl_process *process)
+{
+    bool has_rank = false;
+
+    for (; *pattern; pattern++) {
+        if (*pattern == '%' && add_field(text, wl_lower(pattern[1]), process))
+            has_rank |= wl_lower(*++pattern) == 'r';
+        else
+            wl_buffer_add(text, pattern, 1);
+    }
+    return has_rank;
+}
+
+static bool is_shared_by_ranks(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode));
+}
+
+int wl_expand_file_name(const char *pattern, const struct wl_process *process, char path[PATH_MAX])
+{
+    struct wl_buffer text = {0};
+    char absolute[PATH_MAX] = "";
+
+    if (!pattern[0]) {
+        path[0] = '\0';
+        return 0;
+    }
+    bool has_rank = add_expanded(&text, pattern, process);
+    if (pattern[strlen(pattern) - 1] == '/')
+        add_expanded(&text, WL_DEFAULT_FILE_NAME, process);
+    int error = text.failed ? -ENOMEM : wl_absolute_path(wl_buffer_text(&text), absolute);
+    wl_buffer_free(&text);
+    if (!error && process->rank >= 0 && !has_rank && !is_shared_by_ranks(absolute))
+        error = wl_add_number_to_name(absolute, process->rank);
+    if (!error)
+        memcpy(path, absolute, strlen(absolute) + 1);
+    return error;
+}
