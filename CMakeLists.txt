@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.22)
 project(warplog VERSION 0.1.0 DESCRIPTION "printf and assert for CUDA kernels that survive a crash" LANGUAGES C CXX)
 
 option(WARPLOG_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(WARPLOG_WERROR "Treat warnings as errors" OFF)
 option(WARPLOG_CUDA "Use nvcc where it is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -34,7 +33,8 @@ if(WARPLOG_CUDA AND CMAKE_CUDA_COMPILER)
   set(WARPLOG_HAVE_CUDA ON)
 endif()
 
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;$<$<BOOL:${WARPLOG_WERROR}>:-Werror>>")
+include(cmake/checks.cmake)
+include(cmake/subfolders.cmake)
 
 add_subdirectory(host)
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/CMakeLists.txt)
@@ -43,5 +43,6 @@ endif()
 
 if(WARPLOG_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
