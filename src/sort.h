@@ -5,7 +5,7 @@
 
 #include "log/record.h"
 
-enum { WL_SORT_MEMORY_BYTES = 192 << 20 };
+enum { WL_SORT_MEMORY_BYTES = 128 << 20 };
 
 /* What is sorted on before the block and the thread. */
 struct wl_sort_place {
@@ -15,7 +15,7 @@ struct wl_sort_place {
 
 struct wl_sort;
 
-/* Uses about one and a half times memory_bytes. Returns NULL if memory ran out. */
+/* Uses up to about twice memory_bytes. Returns NULL if memory ran out. */
 struct wl_sort *wl_sort_make(size_t memory_bytes);
 
 /* Copies a group, to be sorted by rank, process, device (the CPU first), block and thread. Launches,
@@ -32,6 +32,9 @@ int wl_sort_next(struct wl_sort *sort, const struct wl_group **group);
 
 /* The place of the record last given. */
 struct wl_sort_place wl_sort_place(const struct wl_sort *sort);
+
+/* Where the temporary files go, for an error message. */
+const char *wl_sort_folder(void);
 
 void wl_sort_free(struct wl_sort *sort);
 
