@@ -1,0 +1,37 @@
+/* A hash table of fixed-size entries that start with their keys. Keys are compared as bytes, so they
+ * must have no padding. Entries stay in the order they were put, and move when one is added. */
+#ifndef WL_TABLE_H
+#define WL_TABLE_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+struct wl_table {
+    size_t key_size, entry_size;
+    size_t count;
+    struct wl_buffer entries;
+    uint32_t *slots; /* an entry's index plus one, or 0 */
+    size_t slot_count;
+};
+
+struct wl_table wl_table_make(size_t key_size, size_t entry_size);
+
+/* NULL if it is not there. */
+void *wl_table_get(const struct wl_table *table, const void *key);
+
+/* Finds the entry, or adds it with zeros after the key. NULL if memory ran out. */
+void *wl_table_put(struct wl_table *table, const void *key);
+
+static inline void *wl_table_at(const struct wl_table *table, size_t index)
+{
+    return table->entries.data + index * table->entry_size;
+}
+
+/* Reorders the entries, as qsort() does. */
+void wl_table_sort(struct wl_table *table, int (*compare)(const void *, const void *));
+
+/* Leaves it empty and usable. */
+void wl_table_free(struct wl_table *table);
+
+#endif
