@@ -67,6 +67,9 @@ int wl_decoder_take(struct wl_decoder *decoder, const struct wl_block_header *he
 
 struct wl_summary wl_decoder_summary(const struct wl_decoder *decoder, enum wl_writer writer);
 
+/* Never NULL, as in the summary. */
+const struct wl_process *wl_decoder_process(const struct wl_decoder *decoder);
+
 /* The index-th source in order of id, or NULL past the last. */
 const struct wl_source_state *wl_decoder_source_at(const struct wl_decoder *decoder, size_t index);
 
