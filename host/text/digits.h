@@ -1,0 +1,88 @@
+/* The innermost writers. Each wl_put_ returns the end of its text, and may scribble on the
+ * WL_PUT_SLACK bytes after that: whole words are stored, so that lengths cost no branches. */
+#ifndef WL_TEXT_DIGITS_H
+#define WL_TEXT_DIGITS_H
+
+#include <assert.h>
+#include <stdint.h>
+#include <string.h>
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are stored a word at a time");
+
+#define WL_HOT static inline __attribute__((always_inline))
+
+enum { WL_PUT_SLACK = 32, WL_INTEGER_BYTES = 24 };
+
+extern const uint64_t wl_powers_of_ten[20];
+
+/* Also reads up to WL_PUT_SLACK bytes past the end of `bytes`. */
+WL_HOT char *wl_put_padded_bytes(char *at, const char *bytes, size_t size)
+{
+    size_t done = 0;
+
+    do {
+        memcpy(at + done, bytes + done, WL_PUT_SLACK);
+        done += WL_PUT_SLACK;
+    } while (done < size);
+    return at + size;
+}
+
+WL_HOT char *wl_put_text(char *at, const char *text)
+{
+    return mempcpy(at, text, strlen(text));
+}
+
+/* The digits of a value below 10^8, one to a byte, the first lowest. It halves every field at once:
+ * 10486 / 2^20 and 103 / 2^10 stand for 1/100 and 1/10. */
+WL_HOT uint64_t wl_spread_digits(uint32_t value)
+{
+    uint64_t high = value / 10000;
+    uint64_t fields = high | (value - high * 10000) << 32;
+
+    high = (fields * 10486 >> 20) & 0x0000007f0000007fU;
+    fields = high | (fields - high * 100) << 16;
+    high = (fields * 103 >> 10) & 0x000f000f000f000fU;
+    return high | (fields - high * 10) << 8;
+}
+
+WL_HOT char *wl_put_spread(char *at, uint64_t digits, unsigned count)
+{
+    digits = (digits | 0x3030303030303030U) >> (64 - 8 * count);
+    memcpy(at, &digits, sizeof digits);
+    return at + count;
+}
+
+/* Exactly `count` digits, 1 to 16, of a value that has no more. */
+WL_HOT char *wl_put_digits(char *at, uint64_t value, unsigned count)
+{
+    if (count <= 8)
+        return wl_put_spread(at, wl_spread_digits((uint32_t)value), count);
+    at = wl_put_spread(at, wl_spread_digits((uint32_t)(value / 100000000)), count - 8);
+    return wl_put_spread(at, wl_spread_digits((uint32_t)(value % 100000000)), 8);
+}
+
+/* Of a value below 10^8. */
+WL_HOT char *wl_put_small(char *at, uint32_t value)
+{
+    uint64_t digits = wl_spread_digits(value);
+
+    return wl_put_spread(at, digits, 8 - (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
+char *wl_put_large(char *at, uint64_t value);
+
+WL_HOT char *wl_put_unsigned(char *at, uint64_t value)
+{
+    return value < 100000000 ? wl_put_small(at, (uint32_t)value) : wl_put_large(at, value);
+}
+
+WL_HOT char *wl_put_signed(char *at, int64_t value)
+{
+    *at = '-';
+    return wl_put_unsigned(at + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+/* For the letters x, X and o. */
+char *wl_put_radix(char *at, uint64_t value, char letter);
+
+#endif

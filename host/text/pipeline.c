@@ -1,0 +1,288 @@
+#include "text/pipeline.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/os.h"
+
+enum {
+    MAX_WORKERS = 8,
+    MAX_BATCHES = 2 * MAX_WORKERS + 2,
+    BATCH_BYTES = 256 * 1024, /* of input, and of expected text: it should stay in a core's cache */
+    SPILL_BYTES = 768 * 1024  /* of real text */
+};
+
+#define LINGER_NS (50 * WL_MILLISECOND)
+
+/* Its payload or its fault follows it. */
+struct item {
+    struct wl_group group;
+    struct wl_style style;
+    uint32_t lanes;
+    uint32_t size; /* with what follows */
+};
+
+struct batch {
+    struct wl_buffer items;
+    struct wl_buffer text;
+    struct wl_buffer runs; /* of struct run */
+    bool rendered;
+} __attribute__((aligned(128)));
+
+/* Text of one layout, from the end of the run before. */
+struct run {
+    enum wl_layout layout;
+    size_t end;
+};
+
+/* Batches are numbered, and written <= claimed <= filled. The caller owns number `filled`. */
+struct wl_pipeline {
+    struct batch batches[MAX_BATCHES];
+    wl_sink *sink;
+    void *user;
+    unsigned max_workers;
+    unsigned batch_count;
+    struct batch *open; /* this and the next two are the caller's alone */
+    size_t expected_bytes;
+    int known_error;
+
+    pthread_mutex_t lock; /* of the rest, and of `rendered` */
+    pthread_cond_t work;
+    pthread_cond_t progress;
+    uint64_t written, claimed, filled;
+    unsigned workers, idle_workers;
+    bool writing;
+    bool closing;
+    int error;
+};
+
+static struct batch *batch_at(struct wl_pipeline *pipeline, uint64_t number)
+{
+    return &pipeline->batches[number % pipeline->batch_count];
+}
+
+static int write_runs(struct wl_pipeline *pipeline, const struct batch *batch)
+{
+    const struct run *runs = (const void *)batch->runs.data;
+    size_t start = 0;
+    int error = batch->text.failed || batch->runs.failed ? -ENOMEM : 0;
+
+    for (size_t i = 0; !error && i < batch->runs.size / sizeof *runs; start = runs[i++].end)
+        error = pipeline->sink(pipeline->user, runs[i].layout, batch->text.data + start, runs[i].end - start);
+    return error;
+}
+
+/* Lets go of the lock meanwhile. */
+static void write_text(struct wl_pipeline *pipeline, struct batch *batch)
+{
+    int error = pipeline->error;
+
+    pipeline->writing = true;
+    pthread_mutex_unlock(&pipeline->lock);
+    if (!error)
+        error = write_runs(pipeline, batch);
+    batch->text.size = batch->runs.size = 0;
+    batch->text.failed = batch->runs.failed = false;
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->writing = false;
+    if (error)
+        pipeline->error = error;
+}
+
+static void end_run(struct batch *batch, enum wl_layout layout)
+{
+    const struct run *last = batch->runs.size ? (const struct run *)(batch->runs.data + batch->runs.size) - 1 : NULL;
+
+    if (batch->text.size > (last ? last->end : 0))
+        wl_buffer_add(&batch->runs, &(struct run){layout, batch->text.size}, sizeof *last);
+}
+
+/* Writes what an overgrown batch has so far. The wait ends because older batches are all claimed. */
+static void spill(struct wl_pipeline *pipeline, uint64_t number, enum wl_layout layout)
+{
+    end_run(batch_at(pipeline, number), layout);
+    pthread_mutex_lock(&pipeline->lock);
+    while (pipeline->written != number)
+        pthread_cond_wait(&pipeline->progress, &pipeline->lock);
+    write_text(pipeline, batch_at(pipeline, number));
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+static void render_item(struct wl_pipeline *pipeline, uint64_t number, struct batch *batch, struct item *item)
+{
+    bool heavy = wl_group_is_heavy(&item->group);
+
+    item->group.payload = (const void *)(item + 1);
+    item->group.fault = item->group.kind == WL_KIND_FAULT ? (const void *)(item + 1) : NULL;
+    for (uint32_t left = item->lanes, lanes; left; left &= ~lanes) {
+        lanes = heavy ? left & (0 - left) : left;
+        wl_render_group(&batch->text, &item->group, lanes, item->style);
+        if (batch->text.size > SPILL_BYTES)
+            spill(pipeline, number, item->style.layout);
+    }
+}
+
+static void render(struct wl_pipeline *pipeline, uint64_t number)
+{
+    struct batch *batch = batch_at(pipeline, number);
+    enum wl_layout layout = WL_LAYOUT_TEXT;
+
+    for (size_t offset = 0; offset < batch->items.size;) {
+        struct item *item = (struct item *)(batch->items.data + offset);
+
+        if (item->style.layout != layout)
+            end_run(batch, layout);
+        layout = item->style.layout;
+        render_item(pipeline, number, batch, item);
+        offset += item->size;
+    }
+    end_run(batch, layout);
+    batch->items.size = 0;
+}
+
+/* With the lock: renders the oldest unclaimed batch. Whoever finishes the oldest of all writes it, and
+ * those that have finished behind it, so that no thread waits for its turn. */
+static void take_batch(struct wl_pipeline *pipeline)
+{
+    uint64_t number = pipeline->claimed++;
+
+    pthread_mutex_unlock(&pipeline->lock);
+    render(pipeline, number);
+    pthread_mutex_lock(&pipeline->lock);
+    batch_at(pipeline, number)->rendered = true;
+    while (!pipeline->writing && batch_at(pipeline, pipeline->written)->rendered) {
+        struct batch *batch = batch_at(pipeline, pipeline->written);
+
+        write_text(pipeline, batch);
+        batch->rendered = false;
+        pipeline->written++;
+        pthread_cond_broadcast(&pipeline->progress);
+    }
+}
+
+static void *work(void *argument)
+{
+    struct wl_pipeline *pipeline = argument;
+
+    pthread_mutex_lock(&pipeline->lock);
+    for (bool woken = true; !pipeline->closing && (woken || pipeline->claimed < pipeline->filled);) {
+        while (pipeline->claimed < pipeline->filled)
+            take_batch(pipeline);
+        pipeline->idle_workers++;
+        woken = !pipeline->closing && wl_wait_ns(&pipeline->work, &pipeline->lock, LINGER_NS);
+        pipeline->idle_workers--;
+    }
+    pipeline->workers--;
+    pthread_cond_broadcast(&pipeline->progress);
+    pthread_mutex_unlock(&pipeline->lock);
+    return NULL;
+}
+
+/* If no thread can be had, the caller does all the work. */
+static void find_worker(struct wl_pipeline *pipeline)
+{
+    pthread_t thread;
+
+    if (pipeline->idle_workers > 0)
+        pthread_cond_signal(&pipeline->work);
+    if (pipeline->filled - pipeline->claimed > pipeline->idle_workers && pipeline->workers < pipeline->max_workers &&
+        wl_thread_start(&thread, "warplog-format", work, pipeline) == 0) {
+        pthread_detach(thread);
+        pipeline->workers++;
+    }
+}
+
+/* Hands over the open batch, and helps until at most `unwritten` are left. */
+static void close_batch(struct wl_pipeline *pipeline, unsigned unwritten)
+{
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->filled += pipeline->open->items.size > 0;
+    if (unwritten > 0)
+        find_worker(pipeline);
+    while (pipeline->filled - pipeline->written > unwritten) {
+        if (pipeline->claimed < pipeline->filled)
+            take_batch(pipeline);
+        else
+            pthread_cond_wait(&pipeline->progress, &pipeline->lock);
+    }
+    if (!pipeline->known_error)
+        pipeline->known_error = pipeline->error;
+    if (unwritten == 0) {
+        /* Small inputs keep to one batch's memory. */
+        pipeline->written = pipeline->claimed = pipeline->filled = 0;
+        pipeline->error = 0;
+    }
+    pipeline->open = batch_at(pipeline, pipeline->filled);
+    pthread_mutex_unlock(&pipeline->lock);
+    pipeline->expected_bytes = 0;
+}
+
+struct wl_pipeline *wl_pipeline_new(wl_sink *sink, void *user)
+{
+    struct wl_pipeline *pipeline = aligned_alloc(_Alignof(struct wl_pipeline), sizeof *pipeline);
+    unsigned others = wl_processors() - 1;
+
+    if (!pipeline)
+        return NULL;
+    *pipeline = (struct wl_pipeline){
+        .sink = sink,
+        .user = user,
+        .max_workers = others < MAX_WORKERS ? others : MAX_WORKERS,
+        .open = pipeline->batches,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .work = PTHREAD_COND_INITIALIZER,
+        .progress = PTHREAD_COND_INITIALIZER,
+    };
+    pipeline->batch_count = others ? 2 * pipeline->max_workers + 2 : 2;
+    return pipeline;
+}
+
+int wl_pipeline_add(struct wl_pipeline *pipeline, const struct wl_group *group, uint32_t lanes, struct wl_style style)
+{
+    static const size_t line_bytes[] = {[WL_LAYOUT_TEXT] = 96, [WL_LAYOUT_MESSAGE] = 32, [WL_LAYOUT_JSONL] = 256};
+    bool fault = group->kind == WL_KIND_FAULT;
+    size_t count = (size_t)__builtin_popcount(group->lanes);
+    size_t extra = fault ? sizeof *group->fault : group->rows * count * WL_CELL_BYTES;
+    size_t size = (sizeof(struct item) + extra + 7) / 8 * 8;
+    struct wl_buffer *items = &pipeline->open->items;
+    struct item *item = (struct item *)wl_buffer_reserve(items, size);
+
+    if (!item)
+        return pipeline->known_error = -ENOMEM;
+    *item = (struct item){*group, style, lanes & group->lanes, (uint32_t)size};
+    if (extra)
+        memcpy(item + 1, fault ? (const void *)group->fault : group->payload, extra);
+    items->size += size;
+    pipeline->expected_bytes += count * line_bytes[style.layout];
+    if (items->size >= BATCH_BYTES || pipeline->expected_bytes >= BATCH_BYTES)
+        close_batch(pipeline, pipeline->batch_count - 1);
+    return pipeline->known_error;
+}
+
+int wl_pipeline_flush(struct wl_pipeline *pipeline)
+{
+    close_batch(pipeline, 0);
+    int error = pipeline->known_error;
+    pipeline->known_error = 0;
+    return error;
+}
+
+void wl_pipeline_free(struct wl_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    wl_pipeline_flush(pipeline);
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->closing = true;
+    pthread_cond_broadcast(&pipeline->work);
+    while (pipeline->workers > 0)
+        pthread_cond_wait(&pipeline->progress, &pipeline->lock);
+    pthread_mutex_unlock(&pipeline->lock);
+    for (size_t i = 0; i < MAX_BATCHES; i++) {
+        wl_buffer_free(&pipeline->batches[i].items);
+        wl_buffer_free(&pipeline->batches[i].text);
+        wl_buffer_free(&pipeline->batches[i].runs);
+    }
+    free(pipeline);
+}
