@@ -22,12 +22,13 @@ struct wl_progress wl_progress_begin(const char *doing)
 
 bool wl_progress_is_due(struct wl_progress *progress)
 {
-    return progress->enabled && progress->calls++ % CALLS_BETWEEN_CLOCK_READS == 0 &&
-           wl_monotonic_ns() >= progress->next_ns;
+    return progress->enabled && progress->calls++ % CALLS_BETWEEN_CLOCK_READS == 0;
 }
 
 void wl_progress_show(struct wl_progress *progress, uint64_t done, uint64_t total)
 {
+    if (!progress->enabled || wl_monotonic_ns() < progress->next_ns)
+        return;
     if (total)
         (void)fprintf(stderr, WIPE "warplog: %s, %.0f%%", progress->doing,
                       done < total ? 100.0 * (double)done / (double)total : 100.0);

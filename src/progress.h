@@ -16,10 +16,10 @@ struct wl_progress {
 
 struct wl_progress wl_progress_begin(const char *doing);
 
-/* Whether it is time to show. Cheap enough to ask for every group. */
+/* Whether it is worth calling wl_progress_show(). Cheap enough to ask for every group. */
 bool wl_progress_is_due(struct wl_progress *progress);
 
-/* Shows done as a share of total, or as a count of records if total is 0. */
+/* Shows done as a share of total, or as a count of records if total is 0, at most ten times a second. */
 void wl_progress_show(struct wl_progress *progress, uint64_t done, uint64_t total);
 
 /* Wipes the line. */
