@@ -197,7 +197,7 @@ static void write_thread(struct diff *diff, const struct side *side, uint64_t nu
         wl_buffer_printf(&diff->out, "%s %" PRIu64 " ", group->process->rank < 0 ? "log" : "rank", side->thread.words[0]);
     if (side->thread.words[1] > diff->cpu_apart)
         wl_buffer_printf(&diff->out, "device %d ", group->source->device);
-    wl_buffer_printf(&diff->out, "%sblock (%u,%u,%u) thread (%u,%u,%u), record %" PRIu64 ": ",
+    wl_buffer_printf(&diff->out, "%sblock [%u,%u,%u] thread [%u,%u,%u], record %" PRIu64 ": ",
                      diff->cpu_apart && group->source->device < 0 ? "CPU " : "", group->block[0], group->block[1],
                      group->block[2], thread[0], thread[1], thread[2], number);
 }

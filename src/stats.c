@@ -8,7 +8,7 @@
 #include "base/hash.h"
 #include "input.h"
 #include "series.h"
-#include "table.h"
+#include "map.h"
 #include "text/escape.h"
 #include "text/json.h"
 #include "text/message.h"
@@ -39,8 +39,8 @@ struct known_site {
 };
 
 struct stats {
-    struct wl_table statements;
-    struct wl_table sites;
+    struct wl_map statements;
+    struct wl_map sites;
     struct wl_arguments arguments;
 };
 
@@ -60,12 +60,12 @@ static uint64_t identity_of(const struct wl_site *site)
 
 static struct column *find_columns(struct stats *stats, const struct wl_site *site)
 {
-    struct known_site *known = wl_table_put(&stats->sites, (const void *)&site);
+    struct known_site *known = wl_map_put(&stats->sites, (const void *)&site);
 
     if (!known || known->columns)
         return known ? known->columns : NULL;
     uint64_t identity = identity_of(site);
-    struct statement *statement = wl_table_put(&stats->statements, &identity);
+    struct statement *statement = wl_map_put(&stats->statements, &identity);
     if (!statement)
         return NULL;
     if (!statement->site) {
@@ -276,9 +276,9 @@ static void write_all(struct stats *stats, bool json)
     struct wl_buffer out = {0};
     bool any = false;
 
-    wl_table_sort(&stats->statements, compare_statements);
+    wl_map_sort(&stats->statements, compare_statements);
     for (size_t i = 0; i < stats->statements.count && wl_output_flush(&out); i++) {
-        const struct statement *statement = wl_table_at(&stats->statements, i);
+        const struct statement *statement = wl_map_at(&stats->statements, i);
 
         for (uint32_t arg = 0; arg < statement->site->arg_count; arg++) {
             struct column *column = &statement->columns[arg];
@@ -299,7 +299,7 @@ static void write_all(struct stats *stats, bool json)
 static void free_stats(struct stats *stats)
 {
     for (size_t i = 0; i < stats->statements.count; i++) {
-        const struct statement *statement = wl_table_at(&stats->statements, i);
+        const struct statement *statement = wl_map_at(&stats->statements, i);
 
         for (uint32_t arg = 0; statement->columns && arg < statement->site->arg_count; arg++) {
             wl_buffer_free(&statement->columns[arg].first_nan);
@@ -307,8 +307,8 @@ static void free_stats(struct stats *stats)
         }
         free(statement->columns);
     }
-    wl_table_free(&stats->statements);
-    wl_table_free(&stats->sites);
+    wl_map_free(&stats->statements);
+    wl_map_free(&stats->sites);
 }
 
 int wl_stats_main(int argc, char **argv)
@@ -323,8 +323,8 @@ int wl_stats_main(int argc, char **argv)
                                    .min_operands = 1,
                                    .max_operands = SIZE_MAX};
     struct wl_reader *reader = wl_input_open(wl_parse_options(&usage, argc, argv), false);
-    struct stats stats = {.statements = wl_table_make(sizeof(uint64_t), sizeof(struct statement)),
-                          .sites = wl_table_make(sizeof(struct wl_site *), sizeof(struct known_site))};
+    struct stats stats = {.statements = wl_map_make(sizeof(uint64_t), sizeof(struct statement)),
+                          .sites = wl_map_make(sizeof(struct wl_site *), sizeof(struct known_site))};
 
     if (!reader)
         return WL_EXIT_TROUBLE;

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "os/os.h"
-#include "table.h"
+#include "map.h"
 #include "text/escape.h"
 #include "text/json.h"
 #include "text/message.h"
@@ -28,7 +28,7 @@ struct track {
 };
 
 struct wl_trace {
-    struct wl_table tracks;
+    struct wl_map tracks;
     bool started;
     int64_t origin_ns; /* times count from here, since readers hold them in doubles */
     struct wl_arguments arguments;
@@ -39,7 +39,7 @@ struct wl_trace *wl_trace_begin(struct wl_buffer *out)
     struct wl_trace *trace = calloc(1, sizeof *trace);
 
     if (trace) {
-        trace->tracks = wl_table_make(sizeof(struct track_key), sizeof(struct track));
+        trace->tracks = wl_map_make(sizeof(struct track_key), sizeof(struct track));
         wl_buffer_add_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     }
     return trace;
@@ -54,7 +54,7 @@ static void open_event(struct wl_trace *trace, struct wl_buffer *out)
 /* Returns the track's id, or 0 if memory ran out. *added says whether it still needs a name. */
 static uint32_t find_track(struct wl_trace *trace, struct track_key key, bool *added)
 {
-    struct track *track = wl_table_put(&trace->tracks, &key);
+    struct track *track = wl_map_put(&trace->tracks, &key);
 
     *added = track && !track->id;
     if (*added)
@@ -95,7 +95,7 @@ static struct track_key row_key(const struct wl_trace *trace, const struct wl_gr
 
     if (group->kind >= WL_KIND_LAUNCH)
         return (struct track_key){.owner = process, .row = group->kind == WL_KIND_LAUNCH ? ROW_LAUNCHES : ROW_TROUBLE};
-    if (trace->tracks.count >= MAX_BLOCK_TRACKS && !wl_table_get(&trace->tracks, &key))
+    if (trace->tracks.count >= MAX_BLOCK_TRACKS && !wl_map_get(&trace->tracks, &key))
         return (struct track_key){.owner = process, .row = ROW_OTHER_BLOCKS};
     return key;
 }
@@ -178,6 +178,6 @@ void wl_trace_end(struct wl_trace *trace, struct wl_buffer *out)
     wl_buffer_add_text(out, "\n],\"otherData\":{\"origin\":\"");
     wl_add_time(out, trace->origin_ns, 9);
     wl_buffer_add_text(out, "\"}}\n");
-    wl_table_free(&trace->tracks);
+    wl_map_free(&trace->tracks);
     free(trace);
 }

@@ -1,13 +1,13 @@
 /* A hash table of fixed-size entries that start with their keys. Keys are compared as bytes, so they
  * must have no padding. Entries stay in the order they were put, and move when one is added. */
-#ifndef WL_TABLE_H
-#define WL_TABLE_H
+#ifndef WL_MAP_H
+#define WL_MAP_H
 
 #include <stdint.h>
 
 #include "base/buffer.h"
 
-struct wl_table {
+struct wl_map {
     size_t key_size, entry_size;
     size_t count;
     struct wl_buffer entries;
@@ -15,23 +15,23 @@ struct wl_table {
     size_t slot_count;
 };
 
-struct wl_table wl_table_make(size_t key_size, size_t entry_size);
+struct wl_map wl_map_make(size_t key_size, size_t entry_size);
 
 /* NULL if it is not there. */
-void *wl_table_get(const struct wl_table *table, const void *key);
+void *wl_map_get(const struct wl_map *map, const void *key);
 
 /* Finds the entry, or adds it with zeros after the key. NULL if memory ran out. */
-void *wl_table_put(struct wl_table *table, const void *key);
+void *wl_map_put(struct wl_map *map, const void *key);
 
-static inline void *wl_table_at(const struct wl_table *table, size_t index)
+static inline void *wl_map_at(const struct wl_map *map, size_t index)
 {
-    return table->entries.data + index * table->entry_size;
+    return map->entries.data + index * map->entry_size;
 }
 
 /* Reorders the entries, as qsort() does. */
-void wl_table_sort(struct wl_table *table, int (*compare)(const void *, const void *));
+void wl_map_sort(struct wl_map *map, int (*compare)(const void *, const void *));
 
 /* Leaves it empty and usable. */
-void wl_table_free(struct wl_table *table);
+void wl_map_free(struct wl_map *map);
 
 #endif
