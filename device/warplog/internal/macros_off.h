@@ -1,0 +1,54 @@
+/* Macros that are compiled out. Their arguments are still named, so that no variable becomes unused,
+ * but never evaluated. */
+#ifndef WARPLOG_INTERNAL_MACROS_OFF_H
+#define WARPLOG_INTERNAL_MACROS_OFF_H
+
+#ifdef __cplusplus
+#include <warplog/internal/types.h>
+
+namespace warplog_v1
+{
+
+template <class... Arguments>
+WL_BOTH constexpr bool ignore(Arguments...)
+{
+    return false;
+}
+
+/* Keeps a check whose result is ignored from drawing a warning. */
+WL_BOTH constexpr bool result(bool passed)
+{
+    return passed;
+}
+
+} // namespace warplog_v1
+
+#define WL_UNUSED(...) ((void)(false && ::warplog_v1::ignore(__VA_ARGS__)))
+#define WL_TRUTH(condition) ::warplog_v1::result(static_cast<bool>(condition))
+#define WL_HOLDS(form, a, b) ::warplog_v1::holds<form>(a, b)
+
+#else
+#include <warplog/internal/values_c.h>
+
+static inline int wl_ignore(int first, ...)
+{
+    return first;
+}
+
+#define WL_UNUSED(...) ((void)(0 && wl_ignore(0, __VA_ARGS__)))
+#define WL_TRUTH(condition) wl_result(!!(condition))
+#define WL_HOLDS(form, a, b) wl_holds(form, WL_ARGUMENT(a), WL_ARGUMENT(b))
+
+#endif
+
+#ifdef WARPLOG_DISABLE
+#define WL_MARK(source, ...) WL_UNUSED(__VA_ARGS__)
+#define WL_MARK_CLEAR() ((void)0)
+#define WL_CONDITION(shape, source, condition, ...) (WL_UNUSED(__VA_ARGS__), WL_TRUTH(condition))
+#define WL_COMPARISON(shape, source, a, b, ...) (WL_UNUSED(__VA_ARGS__), WL_HOLDS((shape) & 0xff, a, b))
+#define WL_ASSERTION(check) WL_UNUSED(check)
+#else
+#define WL_ASSERTION(check) ((void)(check))
+#endif
+
+#endif
