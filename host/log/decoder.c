@@ -101,6 +101,12 @@ static int get_source(const struct taking *taking, struct wl_source_tally **out)
     return *out ? 0 : add_source(&taking->decoder->strays, taking->header->source, out);
 }
 
+static void note_alive(struct wl_decoder *decoder, int64_t time_ns)
+{
+    if (time_ns > decoder->so_far.alive_ns)
+        decoder->so_far.alive_ns = time_ns;
+}
+
 static void give(const struct taking *taking, const struct wl_group *group)
 {
     if (group->time_ns > taking->decoder->so_far.latest_ns)
@@ -283,6 +289,7 @@ static int take_counts(const struct taking *taking)
     int first_error = get_source(taking, &source);
     if (first_error)
         return first_error;
+    note_alive(taking->decoder, time_ns);
     for (size_t at = sizeof time_ns; at < taking->header->size; at += sizeof entry) {
         memcpy(&entry, taking->body + at, sizeof entry);
         int error = take_count(taking, source, entry, time_ns);
@@ -352,6 +359,7 @@ static int take_progress(const struct taking *taking)
         return -E2BIG;
     counters->size = 0;
     wl_buffer_add(counters, taking->body + sizeof time_ns, size);
+    note_alive(taking->decoder, time_ns);
     source->state.progress_ns = time_ns;
     source->state.progress = (const uint64_t *)counters->data;
     source->state.progress_count = counters->size / sizeof(uint64_t);

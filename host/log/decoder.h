@@ -24,6 +24,7 @@ struct wl_summary {
     uint64_t failed;              /* the sum of the sites' failure totals */
     uint64_t lost[WL_COUNTERS];   /* by cause */
     int64_t latest_ns;            /* of any record, loss or fault; 0 with none */
+    int64_t alive_ns;             /* the same, or of any totals or progress if that is later */
     const struct wl_fault *fault; /* the first, or NULL */
 };
 

@@ -82,6 +82,7 @@ struct wl_summary wl_decoder_summary(const struct wl_decoder *decoder, enum wl_w
     summary.process = wl_decoder_process(decoder);
     summary.ending = ending_of(decoder, writer);
     summary.lower_bounds |= summary.ending != WL_ENDING_CLEAN;
+    summary.alive_ns = summary.latest_ns > summary.alive_ns ? summary.latest_ns : summary.alive_ns;
     summary.failed = wl_add_saturating(failures_in(&decoder->sources), failures_in(&decoder->strays));
     for (int cause = 0; cause < WL_COUNTERS; cause++)
         summary.dropped = wl_add_saturating(summary.dropped, summary.lost[cause]);
