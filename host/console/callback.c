@@ -1,0 +1,157 @@
+#include "console/callback.h"
+
+#include <string.h>
+
+#include "text/convert.h"
+#include "text/message.h"
+#include "text/words.h"
+
+void wl_callback_set(struct wl_callback *callback, warplog_callback *function, void *user, bool wait)
+{
+    pthread_mutex_lock(&callback->lock);
+    callback->function = function;
+    callback->user = user;
+    for (unsigned call = callback->calls; wait && call % 2 != 0 && callback->calls == call;)
+        pthread_cond_wait(&callback->returned, &callback->lock);
+    pthread_mutex_unlock(&callback->lock);
+}
+
+bool wl_callback_is_set(struct wl_callback *callback)
+{
+    pthread_mutex_lock(&callback->lock);
+    bool set = callback->function != NULL;
+    pthread_mutex_unlock(&callback->lock);
+    return set;
+}
+
+static void call(struct wl_callback *callback, const struct warplog_record *record)
+{
+    pthread_mutex_lock(&callback->lock);
+    warplog_callback *function = callback->function;
+    void *user = callback->user;
+
+    if (function) {
+        callback->calls++;
+        pthread_mutex_unlock(&callback->lock);
+        function(record, user);
+        pthread_mutex_lock(&callback->lock);
+        callback->calls++;
+        pthread_cond_broadcast(&callback->returned);
+    }
+    pthread_mutex_unlock(&callback->lock);
+}
+
+static struct warplog_value convert_scalar(const struct wl_value *value)
+{
+    struct warplog_value converted = {.type = WARPLOG_VALUE_UINT, .as.u = value->as.u};
+
+    if (wl_type_is_float(value->type))
+        converted.type = WARPLOG_VALUE_FLOAT;
+    else if (wl_type_is_signed(value->type))
+        converted.type = WARPLOG_VALUE_INT;
+    else if (value->type == WL_TYPE_BOOL)
+        converted.type = WARPLOG_VALUE_BOOL;
+    else if (value->type == WL_TYPE_POINTER)
+        converted.type = WARPLOG_VALUE_POINTER;
+    return converted;
+}
+
+/* Where the next list's items and the next string go. */
+struct room {
+    struct warplog_value *items;
+    char *text;
+};
+
+static struct warplog_value convert(const struct wl_value *value, struct room *room)
+{
+    struct warplog_value converted = {.size = value->size};
+
+    if (value->null)
+        return (struct warplog_value){.type = WARPLOG_VALUE_POINTER};
+    if (value->type == WL_TYPE_STRING) {
+        converted.type = WARPLOG_VALUE_STRING;
+        converted.as.string = room->text;
+        room->text = mempcpy(room->text, value->as.bytes, value->size);
+        *room->text++ = '\0';
+        return converted;
+    }
+    if (!wl_type_is_list(value->type))
+        return convert_scalar(value);
+    converted.type = WARPLOG_VALUE_LIST;
+    converted.as.items = room->items;
+    for (uint32_t i = 0; i < value->size; i++) {
+        struct wl_value element = wl_value_element(value, i);
+        *room->items++ = convert_scalar(&element);
+    }
+    return converted;
+}
+
+static void set_arguments(struct wl_callback *callback, const struct wl_record *record, struct warplog_record *out)
+{
+    size_t count = wl_group_shown_arguments(record->group);
+    size_t most = count; /* values, and bytes of text */
+    struct wl_arguments arguments;
+
+    if (count)
+        wl_record_arguments(record, &arguments);
+    for (size_t i = 0; i < count; i++)
+        most += arguments.values[i].size;
+    struct warplog_value *values = (void *)wl_buffer_reserve(&callback->values, most * sizeof *values);
+    char *text = wl_buffer_reserve(&callback->strings, most);
+    out->args = values;
+    out->arg_count = values && text ? count : 0;
+    if (out->arg_count == 0)
+        return;
+    struct room room = {values + count, text};
+    for (size_t i = 0; i < count; i++)
+        values[i] = convert(&arguments.values[i], &room);
+}
+
+static struct warplog_record describe(const struct wl_group *group)
+{
+    const struct wl_site *site = group->site;
+    struct warplog_record record = {
+        .kind = wl_kind_name(group->kind),
+        .level = wl_level_name(group->level),
+        .time = group->time_ns,
+        .host = group->process->host,
+        .pid = group->process->pid,
+        .rank = wl_group_rank(group),
+        .device = wl_group_device(group),
+        .line = site ? site->line : 0,
+        .launch = wl_group_launch(group),
+        .file = site ? site->file : "",
+        .function = site ? site->function : "",
+        .format = site ? site->format : "",
+        .count = group->kind == WL_KIND_LOSS ? group->loss.count : 0,
+        .cause = group->kind == WL_KIND_LOSS ? wl_cause_name(group->loss.cause) : "",
+    };
+
+    if (wl_group_has_threads(group))
+        memcpy(record.block, group->block, sizeof record.block);
+    return record;
+}
+
+void wl_callback_deliver(struct wl_callback *callback, const struct wl_group *group)
+{
+    struct warplog_record out = describe(group);
+    struct wl_record record;
+
+    for (uint32_t lanes = group->lanes; wl_group_next(group, &lanes, &record);) {
+        if (wl_group_has_threads(group))
+            memcpy(out.thread, record.thread, sizeof out.thread);
+        set_arguments(callback, &record, &out);
+        callback->message.size = 0;
+        wl_add_message(&callback->message, &record);
+        out.message = wl_buffer_text(&callback->message);
+        out.message_size = out.message == callback->message.data ? callback->message.size : 0;
+        call(callback, &out);
+    }
+}
+
+void wl_callback_free(struct wl_callback *callback)
+{
+    wl_buffer_free(&callback->message);
+    wl_buffer_free(&callback->strings);
+    wl_buffer_free(&callback->values);
+}

@@ -1,0 +1,352 @@
+/* The queue between the drain and the console's thread, and that thread's life. */
+#include "console/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <warplog/levels.h>
+
+#include "console/display.h"
+#include "os/notice.h"
+#include "os/os.h"
+
+#define LINGER_NS (100 * WL_MILLISECOND)
+#define CHECK_NS (100 * WL_MILLISECOND)
+/* Longer than an outlet's own patience, and shorter than the default WARPLOG_BLOCK_TIMEOUT. */
+#define PATIENCE_NS (3 * WL_SECOND)
+#define CALLBACK_PATIENCE_NS (6 * WL_SECOND)
+
+enum {
+    QUEUE_BYTES = 8 << 20,
+    STUCK_QUEUE_BYTES = 32 << 20 /* failures are kept up to here, for the report */
+};
+
+/* How much of a submission is wanted. */
+enum need { NEED_TOTALS, NEED_FAILURES, NEED_RECORDS, NEED_MARKS, NEED_NEVER };
+
+struct job {
+    struct job *next;
+    struct wl_view view;
+    enum wl_occasion occasion; /* of a flush, which has no blocks */
+    size_t size;
+    char blocks[];
+};
+
+struct wl_console {
+    struct wl_display display;
+    atomic_int level;
+    atomic_bool everything;
+    _Atomic pthread_t thread; /* 0 with none */
+
+    pthread_mutex_t lock; /* of the rest */
+    pthread_cond_t work;
+    pthread_cond_t done;
+    struct job *first, *last; /* the first stays here while it is being done */
+    size_t queued_bytes;
+    uint64_t jobs_queued, jobs_done;
+    uint64_t stuck_at; /* the progress at which a wait gave up */
+    bool running;
+    bool untold; /* as the thread left it */
+    bool told_stuck;
+    bool closing;
+    bool abandoned; /* the thread is to free the console */
+};
+
+struct wl_console *wl_console_new(void)
+{
+    struct wl_console *console = malloc(sizeof *console);
+
+    if (!console)
+        return NULL;
+    *console = (struct wl_console){
+        .level = WARPLOG_LEVEL_INFO,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .work = PTHREAD_COND_INITIALIZER,
+        .done = PTHREAD_COND_INITIALIZER,
+        .stuck_at = UINT64_MAX,
+    };
+    if (wl_display_init(&console->display))
+        return console;
+    free(console);
+    return NULL;
+}
+
+static void destroy(struct wl_console *console)
+{
+    wl_display_free(&console->display);
+    free(console);
+}
+
+void wl_console_set_level(struct wl_console *console, int level)
+{
+    console->level = level;
+}
+
+void wl_console_set_path(struct wl_console *console, const char *path)
+{
+    wl_totals_set_path(&console->display.totals, path);
+}
+
+void wl_console_show_everything(struct wl_console *console, bool everything)
+{
+    console->everything = everything;
+}
+
+void wl_console_set_callback(struct wl_console *console, warplog_callback *function, void *user)
+{
+    wl_callback_set(&console->display.callback, function, user, !wl_console_is_own_thread(console));
+}
+
+void wl_console_report(struct wl_console *console, struct wl_buffer *out)
+{
+    wl_totals_report(&console->display.totals, out);
+}
+
+bool wl_console_is_own_thread(const struct wl_console *console)
+{
+    return pthread_equal(console->thread, pthread_self());
+}
+
+/* The functions from here to await_room(), but run(), are called with the lock, and may let go of it meanwhile. */
+
+static void do_job(struct wl_console *console)
+{
+    struct job *job = console->first;
+
+    pthread_mutex_unlock(&console->lock);
+    if (job->occasion)
+        wl_display_settle(&console->display, job->occasion);
+    else
+        wl_display_take(&console->display, job->view, job->blocks, job->size);
+    pthread_mutex_lock(&console->lock);
+    console->first = job->next;
+    console->queued_bytes -= sizeof *job + job->size;
+    console->jobs_done++;
+    pthread_cond_broadcast(&console->done);
+    free(job);
+}
+
+/* Returns whether there is a job, or a reason to wait for one. */
+static bool idle(struct wl_console *console, bool linger)
+{
+    pthread_mutex_unlock(&console->lock);
+    wl_display_settle(&console->display, linger ? WL_OCCASION_NONE : WL_OCCASION_PAUSE);
+    int64_t due_ns = wl_display_due_ns(&console->display);
+    int64_t wait_ns = due_ns ? due_ns - wl_monotonic_ns() : LINGER_NS;
+    pthread_mutex_lock(&console->lock);
+
+    if (console->first || console->closing || !linger)
+        return console->first != NULL;
+    return wl_wait_ns(&console->work, &console->lock, wait_ns) || console->first || due_ns;
+}
+
+static void serve(struct wl_console *console, bool linger)
+{
+    console->thread = pthread_self();
+    do {
+        while (console->first)
+            do_job(console);
+    } while (idle(console, linger));
+    wl_display_rest(&console->display);
+    console->untold = wl_totals_are_untold(&console->display.totals);
+    console->thread = 0;
+    console->running = false;
+    pthread_cond_broadcast(&console->done);
+}
+
+static void *run(void *argument)
+{
+    struct wl_console *console = argument;
+
+    pthread_mutex_lock(&console->lock);
+    serve(console, true);
+    bool abandoned = console->abandoned;
+    pthread_mutex_unlock(&console->lock);
+    if (abandoned)
+        destroy(console);
+    return NULL;
+}
+
+/* If no thread can be had, the caller does the job. Returns its number. */
+static uint64_t enqueue(struct wl_console *console, struct job *job)
+{
+    uint64_t number = ++console->jobs_queued;
+    pthread_t thread;
+
+    *(console->first ? &console->last->next : &console->first) = job;
+    console->last = job;
+    console->queued_bytes += sizeof *job + job->size;
+    if (console->running) {
+        pthread_cond_signal(&console->work);
+        return number;
+    }
+    console->running = true;
+    if (wl_thread_start(&thread, "warplog-console", run, console) == 0)
+        pthread_detach(thread);
+    else
+        serve(console, false);
+    return number;
+}
+
+static uint64_t progress_of(struct wl_console *console)
+{
+    struct wl_display *display = &console->display;
+
+    return console->jobs_done + display->out.progress + display->err.progress + display->callback.calls;
+}
+
+static void tell_stuck(struct wl_console *console, bool in_callback)
+{
+    if (console->told_stuck)
+        return;
+    console->told_stuck = true;
+    pthread_mutex_unlock(&console->lock);
+    wl_notice("%s: the console and the callback may miss records until it does. The log is not affected.",
+              in_callback ? "the callback does not return" : "a write to the console does not return");
+    pthread_mutex_lock(&console->lock);
+}
+
+/* Waits for the thread to finish a job or to end. False if it is stuck, at once if that is known. */
+static bool await_thread(struct wl_console *console)
+{
+    uint64_t jobs_done = console->jobs_done;
+    uint64_t progress = progress_of(console);
+
+    for (int64_t waited_ns = 0; console->running && console->jobs_done == jobs_done;) {
+        bool in_callback = console->display.callback.calls % 2 != 0;
+
+        if (progress == console->stuck_at)
+            return false;
+        if (waited_ns >= (in_callback ? CALLBACK_PATIENCE_NS : PATIENCE_NS)) {
+            console->stuck_at = progress;
+            tell_stuck(console, in_callback);
+            return false;
+        }
+        waited_ns += wl_wait_ns(&console->done, &console->lock, CHECK_NS) ? 0 : CHECK_NS;
+        uint64_t before = progress;
+        progress = progress_of(console);
+        if (progress != before)
+            waited_ns = 0;
+    }
+    return true;
+}
+
+/* Returns how much can be queued. */
+static enum need await_room(struct wl_console *console)
+{
+    while (console->queued_bytes >= QUEUE_BYTES)
+        if (wl_console_is_own_thread(console) || !await_thread(console))
+            return console->queued_bytes < STUCK_QUEUE_BYTES ? NEED_FAILURES : NEED_TOTALS;
+    return NEED_MARKS;
+}
+
+static enum need need_for(const struct wl_block_header *header)
+{
+    switch (header->type) {
+    case WL_BLOCK_RECORDS:
+        return header->stream == WL_STREAM_LOGS ? NEED_RECORDS : NEED_FAILURES;
+    case WL_BLOCK_MARKS:
+        return NEED_MARKS;
+    case WL_BLOCK_PROGRESS:
+        return NEED_NEVER;
+    default:
+        return NEED_TOTALS;
+    }
+}
+
+/* Returns the size of the blocks that are needed, and copies them unless out is NULL. */
+static size_t select_blocks(const char *blocks, size_t size, enum need need, char *out)
+{
+    struct wl_block_header header;
+    size_t selected = 0;
+
+    for (size_t at = 0, whole; size - at >= sizeof header; at += whole) {
+        memcpy(&header, blocks + at, sizeof header);
+        whole = sizeof header + header.size;
+        if (whole > size - at)
+            break;
+        if (need_for(&header) > need)
+            continue;
+        if (out)
+            memcpy(out + selected, blocks + at, whole);
+        selected += whole;
+    }
+    return selected;
+}
+
+static struct job *make_job(struct wl_view view, const char *blocks, size_t size, enum need need)
+{
+    size_t selected = select_blocks(blocks, size, need, NULL);
+    struct job *job = selected ? malloc(sizeof *job + selected) : NULL;
+
+    if (job) {
+        *job = (struct job){.view = view, .size = selected};
+        select_blocks(blocks, size, need, job->blocks);
+    } else if (selected) {
+        wl_notice("out of memory: some records are left out of the console. The log is not affected.");
+    }
+    return job;
+}
+
+void wl_console_submit(struct wl_console *console, const void *blocks, size_t size)
+{
+    struct wl_view view = {console->level, console->everything, wl_callback_is_set(&console->display.callback)};
+    enum need need = view.everything || view.level < WARPLOG_LEVEL_OFF ? NEED_RECORDS : NEED_FAILURES;
+
+    if (view.callback)
+        need = NEED_MARKS;
+    if (select_blocks(blocks, size, need, NULL) == 0)
+        return;
+    pthread_mutex_lock(&console->lock);
+    enum need room = await_room(console);
+    pthread_mutex_unlock(&console->lock);
+
+    struct job *job = make_job(view, blocks, size, need < room ? need : room);
+    if (!job)
+        return;
+    pthread_mutex_lock(&console->lock);
+    enqueue(console, job);
+    pthread_mutex_unlock(&console->lock);
+}
+
+static void flush(struct wl_console *console, enum wl_occasion occasion)
+{
+    if (wl_console_is_own_thread(console))
+        return;
+    wl_outlet_flush_stdio(&console->display.out);
+    pthread_mutex_lock(&console->lock);
+    bool needed =
+        console->running ? progress_of(console) != console->stuck_at : occasion == WL_OCCASION_END && console->untold;
+    struct job *job = needed ? malloc(sizeof *job) : NULL;
+
+    if (job) {
+        *job = (struct job){.occasion = occasion};
+        for (uint64_t number = enqueue(console, job); console->jobs_done < number && await_thread(console);) {}
+    }
+    pthread_mutex_unlock(&console->lock);
+}
+
+void wl_console_flush(struct wl_console *console)
+{
+    flush(console, WL_OCCASION_PAUSE);
+}
+
+void wl_console_finish(struct wl_console *console)
+{
+    flush(console, WL_OCCASION_END);
+}
+
+void wl_console_close(struct wl_console *console)
+{
+    if (!console)
+        return;
+    wl_console_finish(console);
+    wl_callback_set(&console->display.callback, NULL, NULL, false);
+    pthread_mutex_lock(&console->lock);
+    console->closing = true;
+    pthread_cond_signal(&console->work);
+    while (console->running && !wl_console_is_own_thread(console) && await_thread(console)) {}
+    bool abandoned = console->abandoned = console->running;
+    pthread_mutex_unlock(&console->lock);
+    if (!abandoned)
+        destroy(console);
+}

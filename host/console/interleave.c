@@ -1,0 +1,106 @@
+#include "console/interleave.h"
+
+#include <string.h>
+
+struct stream {
+    uint32_t source;
+    uint32_t number; /* an enum wl_stream, or WL_STREAMS for marks */
+    struct wl_buffer groups;
+    size_t taken; /* bytes of them */
+};
+
+static struct stream *streams_begin(const struct wl_interleaver *interleaver)
+{
+    return (struct stream *)interleaver->streams.data;
+}
+
+static size_t stream_count(const struct wl_interleaver *interleaver)
+{
+    return interleaver->streams.size / sizeof(struct stream);
+}
+
+/* An empty stream is free for reuse, so that a process that makes ring after ring does not pile them up. */
+static struct wl_buffer *find_groups(struct wl_interleaver *interleaver, const struct wl_block_header *header)
+{
+    uint32_t number = header->type == WL_BLOCK_MARKS ? WL_STREAMS : header->stream;
+    struct stream *found = NULL;
+
+    if (header->type != WL_BLOCK_RECORDS && header->type != WL_BLOCK_MARKS)
+        return &interleaver->events;
+    for (size_t i = 0; i < stream_count(interleaver); i++) {
+        struct stream *stream = streams_begin(interleaver) + i;
+        if (stream->source == header->source && stream->number == number)
+            return &stream->groups;
+        if (!found && stream->groups.size == 0)
+            found = stream;
+    }
+    if (!found) {
+        found = (struct stream *)wl_buffer_reserve(&interleaver->streams, sizeof *found);
+        if (!found)
+            return &interleaver->events;
+        *found = (struct stream){0};
+        interleaver->streams.size += sizeof *found;
+    }
+    found->source = header->source;
+    found->number = number;
+    return &found->groups;
+}
+
+static void keep(const struct wl_group *group, void *groups)
+{
+    wl_buffer_add(groups, group, sizeof *group);
+}
+
+static const struct wl_group *head(const struct stream *stream)
+{
+    return (const struct wl_group *)(stream->groups.data + stream->taken);
+}
+
+static bool precedes(const struct stream *one, const struct stream *other)
+{
+    if (head(one)->time_ns != head(other)->time_ns)
+        return head(one)->time_ns < head(other)->time_ns;
+    return one->number != other->number ? one->number < other->number : one->source < other->source;
+}
+
+static struct stream *earliest(const struct wl_interleaver *interleaver)
+{
+    struct stream *best = NULL;
+
+    for (size_t i = 0; i < stream_count(interleaver); i++) {
+        struct stream *stream = streams_begin(interleaver) + i;
+        if (stream->groups.size > 0 && (!best || precedes(stream, best)))
+            best = stream;
+    }
+    return best;
+}
+
+void wl_interleave(struct wl_interleaver *interleaver, struct wl_decoder *decoder, const char *blocks, size_t size,
+                   wl_group_visitor *visit, void *user)
+{
+    struct wl_block_header header;
+
+    interleaver->saw_counts = false;
+    for (size_t at = 0; at < size; at += sizeof header + header.size) {
+        memcpy(&header, blocks + at, sizeof header);
+        interleaver->saw_counts |= header.type == WL_BLOCK_COUNTS;
+        wl_decoder_take(decoder, &header, blocks + at + sizeof header, keep, find_groups(interleaver, &header));
+    }
+    for (struct stream *stream; (stream = earliest(interleaver));) {
+        visit(head(stream), user);
+        stream->taken += sizeof(struct wl_group);
+        if (stream->taken == stream->groups.size)
+            stream->taken = stream->groups.size = 0;
+    }
+    for (size_t at = 0; at < interleaver->events.size; at += sizeof(struct wl_group))
+        visit((const struct wl_group *)(interleaver->events.data + at), user);
+    interleaver->events.size = 0;
+}
+
+void wl_interleaver_free(struct wl_interleaver *interleaver)
+{
+    for (size_t i = 0; i < stream_count(interleaver); i++)
+        wl_buffer_free(&streams_begin(interleaver)[i].groups);
+    wl_buffer_free(&interleaver->streams);
+    wl_buffer_free(&interleaver->events);
+}

@@ -1,0 +1,30 @@
+#include "os/hush.h"
+
+#include <errno.h>
+#include <time.h>
+
+void wl_hush_begin(struct wl_hush *hush)
+{
+    sigset_t held;
+
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    sigaddset(&held, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &held, &hush->blocked_before);
+    sigpending(&hush->pending_before);
+}
+
+void wl_hush_end(const struct wl_hush *hush, int error)
+{
+    int number = error == EPIPE ? SIGPIPE : SIGXFSZ;
+
+    if ((error == EPIPE || error == EFBIG) && !sigismember(&hush->pending_before, number)) {
+        sigset_t raised;
+
+        sigemptyset(&raised);
+        sigaddset(&raised, number);
+        sigtimedwait(&raised, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &hush->blocked_before, NULL);
+}
