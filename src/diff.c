@@ -161,7 +161,8 @@ static bool lists_differ(const struct diff *diff, const struct wl_value *a, cons
         if (!same_scalar(diff, &found->a, &found->b))
             return true;
     }
-    *found = (struct difference){{.type = WL_TYPE_U32, .as.u = length_a}, {.type = WL_TYPE_U32, .as.u = length_b}, -1, true};
+    *found =
+        (struct difference){{.type = WL_TYPE_U32, .as.u = length_a}, {.type = WL_TYPE_U32, .as.u = length_b}, -1, true};
     return length_a != length_b;
 }
 
@@ -194,7 +195,8 @@ static void write_thread(struct diff *diff, const struct side *side, uint64_t nu
     const uint32_t *thread = side->record.thread;
 
     if (diff->by_process)
-        wl_buffer_printf(&diff->out, "%s %" PRIu64 " ", group->process->rank < 0 ? "log" : "rank", side->thread.words[0]);
+        wl_buffer_printf(&diff->out, "%s %" PRIu64 " ", group->process->rank < 0 ? "log" : "rank",
+                         side->thread.words[0]);
     if (side->thread.words[1] > diff->cpu_apart)
         wl_buffer_printf(&diff->out, "device %d ", group->source->device);
     wl_buffer_printf(&diff->out, "%sblock [%u,%u,%u] thread [%u,%u,%u], record %" PRIu64 ": ",

@@ -56,9 +56,9 @@ void *wl_map_put(struct wl_map *map, const void *key)
 
     if (entry)
         return entry;
-    if (map->count * 2 >= map->slot_count && !grow(map))
-        return NULL;
-    entry = wl_buffer_reserve(&map->entries, map->entry_size);
+    if (map->count * 2 < map->slot_count || grow(map))
+        entry = wl_buffer_reserve(&map->entries, map->entry_size);
+    map->failed |= !entry;
     if (!entry)
         return NULL;
     memset(entry, 0, map->entry_size);
@@ -73,6 +73,15 @@ void wl_map_sort(struct wl_map *map, int (*compare)(const void *, const void *))
     if (!map->count)
         return;
     qsort(map->entries.data, map->count, map->entry_size, compare);
+    fill_slots(map);
+}
+
+void wl_map_truncate(struct wl_map *map, size_t count)
+{
+    if (count >= map->count)
+        return;
+    map->count = count;
+    map->entries.size = count * map->entry_size;
     fill_slots(map);
 }
 

@@ -13,6 +13,7 @@ struct wl_map {
     struct wl_buffer entries;
     uint32_t *slots; /* an entry's index plus one, or 0 */
     size_t slot_count;
+    bool failed; /* memory ran out in some wl_map_put() */
 };
 
 struct wl_map wl_map_make(size_t key_size, size_t entry_size);
@@ -30,6 +31,9 @@ static inline void *wl_map_at(const struct wl_map *map, size_t index)
 
 /* Reorders the entries, as qsort() does. */
 void wl_map_sort(struct wl_map *map, int (*compare)(const void *, const void *));
+
+/* Drops the entries from index `count` on. */
+void wl_map_truncate(struct wl_map *map, size_t count);
 
 /* Leaves it empty and usable. */
 void wl_map_free(struct wl_map *map);

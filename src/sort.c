@@ -225,9 +225,9 @@ static int split(struct wl_sort *sort, const struct wl_group *group, struct wl_s
          before = lanes) {
         uint32_t thread = 1U << record.thread[0] % STRIP_THREADS;
 
-        if (piece.threads && (thread <= piece.threads || record.thread[1] != first.thread[1] ||
-                              record.thread[2] != first.thread[2] ||
-                              record.thread[0] / STRIP_THREADS != first.thread[0] / STRIP_THREADS)) {
+        if (piece.threads &&
+            (thread <= piece.threads || record.thread[1] != first.thread[1] || record.thread[2] != first.thread[2] ||
+             record.thread[0] / STRIP_THREADS != first.thread[0] / STRIP_THREADS)) {
             error = add_piece(sort, group, &piece, first.index);
             piece.threads = 0;
         }

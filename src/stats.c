@@ -7,8 +7,8 @@
 
 #include "base/hash.h"
 #include "input.h"
-#include "series.h"
 #include "map.h"
+#include "series.h"
 #include "text/escape.h"
 #include "text/json.h"
 #include "text/message.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "os/os.h"
 #include "map.h"
+#include "os/os.h"
 #include "text/escape.h"
 #include "text/json.h"
 #include "text/message.h"

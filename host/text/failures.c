@@ -44,11 +44,12 @@ static struct fold *make_fold(const struct wl_site *site)
     struct fold *fold = calloc(1, sizeof *fold + file_size + condition_size);
 
     if (fold)
-        fold->failure = (struct wl_failure){.file = memcpy(fold->text, site->file, file_size),
-                                            .condition = memcpy(fold->text + file_size, site->condition, condition_size),
-                                            .line = site->line,
-                                            .kind = site->kind,
-                                            .first_ns = INT64_MAX};
+        fold->failure =
+            (struct wl_failure){.file = memcpy(fold->text, site->file, file_size),
+                                .condition = memcpy(fold->text + file_size, site->condition, condition_size),
+                                .line = site->line,
+                                .kind = site->kind,
+                                .first_ns = INT64_MAX};
     return fold;
 }
 

@@ -1,0 +1,13 @@
+/* What a CUDA error means, and what to try next. */
+#ifndef WL_ADVICE_H
+#define WL_ADVICE_H
+
+#include "survey.h"
+
+/* Appends the error by name and in words, as indented lines. */
+void wl_add_fault_words(struct wl_buffer *out, const struct wl_findings *findings);
+
+/* Appends a heading and a few indented lines, or nothing if there is nothing to suggest. */
+void wl_add_advice(struct wl_buffer *out, const struct wl_findings *findings);
+
+#endif
