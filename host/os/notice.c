@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/hush.h"
 #include "os/os.h"
 
 #define PATIENCE_NS (500 * WL_MILLISECOND)
@@ -65,8 +65,9 @@ static int write_to_stderr(const char *text, size_t size)
 {
     struct stat status;
 
-    if (fstat(STDERR_FILENO, &status) != 0)
-        return errno;
+    /* After 2>&- the descriptor may be one of warplog's own files, which are all close-on-exec. */
+    if (fcntl(STDERR_FILENO, F_GETFD) != 0 || fstat(STDERR_FILENO, &status) != 0)
+        return EBADF;
     int fd = open_stderr(&status);
     int error = write_in_time(fd, S_ISSOCK(status.st_mode), text, size);
     if (fd != STDERR_FILENO)
@@ -75,40 +76,12 @@ static int write_to_stderr(const char *text, size_t size)
     return error;
 }
 
-static void discard_signal(int number, const sigset_t *pending_before)
-{
-    sigset_t set;
-
-    if (sigismember(pending_before, number))
-        return;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    sigtimedwait(&set, NULL, &(struct timespec){0});
-}
-
-static void write_without_signals(const char *text, size_t size)
-{
-    sigset_t held;
-    sigset_t before;
-    sigset_t pending;
-
-    sigemptyset(&held);
-    sigaddset(&held, SIGPIPE);
-    sigaddset(&held, SIGXFSZ);
-    sigaddset(&held, SIGTTOU);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    sigpending(&pending);
-    int error = write_to_stderr(text, size);
-    if (error == EPIPE || error == EFBIG)
-        discard_signal(error == EPIPE ? SIGPIPE : SIGXFSZ, &pending);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void wl_notice(const char *format, ...)
 {
     int saved_errno = errno;
     char line[PIPE_BUF] = "warplog: ";
     size_t size = sizeof "warplog: " - 1;
+    struct wl_hush hush;
     va_list arguments;
 
     va_start(arguments, format);
@@ -120,6 +93,7 @@ void wl_notice(const char *format, ...)
             line[size] = '?';
     }
     line[size++] = '\n';
-    write_without_signals(line, size);
+    wl_hush_begin(&hush);
+    wl_hush_end(&hush, write_to_stderr(line, size));
     errno = saved_errno;
 }

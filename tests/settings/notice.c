@@ -72,3 +72,10 @@ Test(notice, nor_does_a_socket)
     cr_assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     flood(ends);
 }
+
+Test(notice, a_file_that_took_a_closed_stderrs_number_is_left_alone)
+{
+    cr_assert(fcntl(STDERR_FILENO, F_SETFD, FD_CLOEXEC) == 0);
+    wl_notice("this would damage a log");
+    cr_expect_str_empty(said());
+}
