@@ -1,0 +1,73 @@
+# Set-up shared by ./demo, ./check, ./bench and .ci/run, which source it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+
+# Looks for the thing itself where it can, since it may have come from elsewhere.
+have() {
+    case $1 in
+    ninja-build) command -v ninja ;;
+    openmpi-bin) command -v mpirun ;;
+    octave-dev) command -v mkoctfile ;;
+    libc6-dev) gcc -E -include stdio.h - </dev/null ;;
+    libxxhash-dev) gcc -E -include xxhash.h - </dev/null ;;
+    libdw-dev) gcc -E -include elfutils/libdwfl.h - </dev/null ;;
+    libcriterion-dev) pkg-config --exists criterion ;;
+    *) command -v "$1" || [[ $(dpkg-query -W -f '${Status}' "$1") == *" installed" ]] ;;
+    esac >/dev/null 2>&1
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output status=0
+    output=$("$@" 2>&1) || status=$?
+    ((status == 0)) || printf '%s\n' "$output" >&2
+    return "$status"
+}
+
+# Installs those of the Debian packages that are missing. Where it cannot, it names them and goes on.
+need() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120)
+    for package; do
+        have "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    if ! have apt-get || ! have "${apt[0]}"; then
+        echo "Cannot install packages here. If the build fails, install these or their like: ${missing[*]}" >&2
+        return 0
+    fi
+    echo "Installing missing packages with apt-get: ${missing[*]}" >&2
+    quietly "${apt[@]}" update || true
+    quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
+        echo "Could not install them. If the build fails, install these by hand: ${missing[*]}" >&2
+}
+
+# Installs what every build needs, and the packages given, and configures the build folder.
+prepare() {
+    local options=(-DWARPLOG_BUILD_TESTS=ON)
+    need gcc g++ libc6-dev cmake ninja-build pkg-config libxxhash-dev libdw-dev libcriterion-dev "$@"
+    if ! have nvcc && [[ -x /usr/local/cuda/bin/nvcc ]]; then
+        PATH=$PATH:/usr/local/cuda/bin
+    fi
+    if [[ ! -e $build/CMakeCache.txt ]] && have ninja-build; then
+        options+=(-G Ninja)
+    fi
+    quietly cmake -S "$root" -B "$build" "${options[@]}"
+}
+
+# Builds the targets. Progress shows on a terminal only.
+compile() {
+    local command=(cmake --build "$build" --parallel "$(nproc)" --target "$@")
+    echo "Building in $build" >&2
+    if [[ -t 2 ]]; then "${command[@]}" >&2; else quietly "${command[@]}"; fi
+}
+
+# Prints a script's opening comment and exits, if the first argument asks for help.
+help_if_asked() {
+    if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+        sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+        exit 0
+    fi
+}

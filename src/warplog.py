@@ -1,0 +1,216 @@
+"""warplog from Python: start it, connect CuPy kernels, and show records through `logging`.
+
+One file, with nothing but the standard library. A call that fails raises OSError.
+"""
+
+from __future__ import annotations
+
+import atexit
+import ctypes
+import errno
+import functools
+import logging
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+__all__ = ["bind", "flush", "include_dir", "ldflags", "report", "set", "start", "to_logging"]
+
+_SONAME = "libwarplog.so.0"
+_LEVELS = {b"trace": 5, b"debug": 10, b"info": 20, b"warn": 30, b"error": 40}
+_Kernel = TypeVar("_Kernel")
+
+
+class _Record(ctypes.Structure):
+    """The start of struct warplog_record."""
+
+    _fields_ = (
+        ("kind", ctypes.c_char_p),
+        ("level", ctypes.c_char_p),
+        ("time", ctypes.c_int64),
+        ("host", ctypes.c_char_p),
+        ("pid", ctypes.c_int32),
+        ("rank", ctypes.c_int32),
+        ("device", ctypes.c_int32),
+        ("line", ctypes.c_uint32),
+        ("launch", ctypes.c_uint64),
+        ("block", ctypes.c_uint32 * 3),
+        ("thread", ctypes.c_uint32 * 3),
+        ("file", ctypes.c_char_p),
+        ("function", ctypes.c_char_p),
+        ("format", ctypes.c_char_p),
+        ("args", ctypes.c_void_p),
+        ("arg_count", ctypes.c_size_t),
+        ("message", ctypes.c_void_p),
+        ("message_size", ctypes.c_size_t),
+    )
+
+
+class _Symbol(ctypes.Structure):
+    """Dl_info."""
+
+    _fields_ = (("file", ctypes.c_char_p), ("rest", ctypes.c_void_p * 3))
+
+
+_Callback = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Record), ctypes.c_void_p)
+
+
+def _find_beside_this_file() -> str:
+    """Looks in the prefix, build folder or checkout that holds this file, else leaves it to the loader."""
+    for folder in list(Path(__file__).resolve().parents)[:5]:
+        for place in (".", "lib", "lib64", f"lib/{os.uname().machine}-linux-gnu", "build/lib"):
+            candidate = folder / place / _SONAME
+            if os.path.exists(candidate):
+                return str(candidate)
+        if folder.parent.stat().st_mode & 0o002:  # not the likes of /tmp, where anyone may leave a library
+            break
+    return _SONAME
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    try:  # A process must have one instance, so one that an extension has loaded comes first.
+        return ctypes.CDLL(_SONAME, mode=os.RTLD_NOLOAD)
+    except OSError:
+        pass
+    try:
+        return ctypes.CDLL(_find_beside_this_file())
+    except OSError as error:
+        raise OSError(f"{error}. Build or install warplog, or add its lib folder to LD_LIBRARY_PATH.") from None
+
+
+def _library_dir() -> Path:
+    symbol = _Symbol()
+    ctypes.CDLL(None).dladdr(_library().warplog_start, ctypes.byref(symbol))
+    return Path(os.fsdecode(symbol.file)).resolve().parent
+
+
+def _check(result: int, what: str) -> int:
+    if result < 0:
+        raise OSError(-result, f"{what}: {os.strerror(-result)}")
+    return result
+
+
+def start() -> None:
+    """Starts logging and attaches the current device. Call it again after loading more kernels.
+
+    With kernels but no usable GPU it raises OSError with errno.ENODEV, and CPU logging works.
+    """
+    _check(_library().warplog_start(), "warplog.start")
+
+
+def set(name: str, value: str | float | os.PathLike[str]) -> None:
+    """Sets a setting, as in set("level", "debug"). After the start, only level, console and filter."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    result = _library().warplog_set(name.encode(), os.fsencode(text))
+    if result == -errno.EBUSY:
+        raise OSError(errno.EBUSY, f"warplog.set: {name} cannot change once logging has started")
+    _check(result, f"warplog.set({name!r}, {text!r})")
+
+
+def flush() -> None:
+    """Returns when every record that has reached a ring is written and shown. Does not wait for kernels."""
+    _check(_library().warplog_flush(), "warplog.flush")
+
+
+def report() -> str:
+    """Flushes, and returns the fault and the grouped failures as text: "" if all is well."""
+    size = 16384
+    while True:
+        buffer = ctypes.create_string_buffer(size)
+        needed = _check(_library().warplog_report(buffer, ctypes.c_size_t(size)), "warplog.report")
+        if needed < size:
+            return buffer.raw[:needed].decode(errors="replace")
+        size = 2 * needed
+
+
+def _module_of(kernel: Any) -> int:
+    """The CUmodule of a CuPy kernel or module. Asking for it compiles the code."""
+    function = getattr(kernel, "kernel", kernel)
+    module = getattr(getattr(function, "module", None), "ptr", None)
+    if not isinstance(module, int):
+        raise TypeError(f"warplog.bind takes a CuPy RawKernel or RawModule, not {type(kernel).__name__}")
+    return module
+
+
+def bind(kernel: _Kernel) -> _Kernel:
+    """Connects a CuPy RawKernel or RawModule on the current device, starting if need be, and returns it."""
+    _check(_library().warplog_bind_module(ctypes.c_void_p(_module_of(kernel))), "warplog.bind")
+    return kernel
+
+
+class _Forwarder:
+    """Hands records to a logger, from a thread of the library's."""
+
+    def __init__(self) -> None:
+        self.logger = logging.getLogger("warplog")
+        self.callback = _Callback(self.forward)
+
+    def forward(self, pointer: ctypes._Pointer[_Record], _user: int | None) -> None:
+        record, logger = pointer.contents, self.logger
+        level = _LEVELS.get(record.level, logging.ERROR)
+        if not logger.isEnabledFor(level):
+            return
+        message = ctypes.string_at(record.message, record.message_size).decode(errors="replace").removesuffix("\n")
+        facts = {
+            "kind": record.kind.decode(),
+            "rank": record.rank,
+            "device": record.device if record.device >= 0 else None,
+            "launch": record.launch,
+            "block": tuple(record.block),
+            "gpu_thread": tuple(record.thread),
+        }
+        file, function = os.fsdecode(record.file), os.fsdecode(record.function)
+        entry = logger.makeRecord(logger.name, level, file, record.line, message, (), None, function, facts)
+        entry.created, entry.msecs = record.time / 1e9, record.time // 1_000_000 % 1000
+        logger.handle(entry)
+
+    def connect(self, logger: logging.Logger) -> None:
+        self.logger = logger
+        atexit.unregister(self.disconnect)
+        atexit.register(self.disconnect)
+        _check(_library().warplog_set_callback(self.callback, None), "warplog.to_logging")
+
+    def disconnect(self) -> None:
+        """The library outlives the interpreter, and must not call into one that is shutting down."""
+        try:
+            _library().warplog_flush()
+        finally:
+            _library().warplog_set_callback(None, None)
+
+
+_forwarder = _Forwarder()
+
+
+def to_logging(logger: logging.Logger | None = None) -> logging.Logger:
+    """Also sends each record to a logger, "warplog" by default, and returns it.
+
+    The default logger passes every level, and prints to sys.stderr if logging has no handler yet. Each
+    LogRecord has the record's time and source position, and kind, rank, device, launch, block and gpu_thread.
+    """
+    if logger is None:
+        logger = logging.getLogger("warplog")
+        if logger.level == logging.NOTSET:
+            logger.setLevel(1)
+        if not logger.hasHandlers():
+            handler = logging.StreamHandler()
+            layout = "%(levelname)s block %(block)s thread %(gpu_thread)s %(filename)s:%(lineno)d: %(message)s"
+            handler.setFormatter(logging.Formatter(layout))
+            logger.addHandler(handler)
+    _forwarder.connect(logger)
+    return logger
+
+
+def include_dir() -> str:
+    """The folder to pass with -I, for nvcc, NVRTC or a PyTorch extension."""
+    library_dir = _library_dir()
+    for prefix in list(library_dir.parents)[:2]:
+        if (prefix / "include/warplog/warplog.h").exists():
+            return str(prefix / "include")
+    raise FileNotFoundError(errno.ENOENT, f"warplog's headers are not installed beside {library_dir}")
+
+
+def ldflags() -> list[str]:
+    """The flags that link against the library, for gcc, clang or nvcc."""
+    folder = _library_dir()
+    return [f"-L{folder}", "-lwarplog", "-Xlinker", f"-rpath={folder}"]
