@@ -12,7 +12,6 @@ enum key { KEY_NONE, KEY_FILE, KEY_BLOCK, KEY_THREAD };
 
 struct parser {
     const char *at;
-    const char *end;
     struct wl_filter filter;
     char *error;
 };
@@ -27,11 +26,6 @@ __attribute__((format(printf, 2, 3))) static int fail(struct parser *parser, con
     return -EINVAL;
 }
 
-static char peek(const struct parser *parser)
-{
-    return (char)(parser->at < parser->end ? *parser->at : '\0');
-}
-
 static bool is_separator(char c)
 {
     return c == '\0' || c == ',' || c == ';' || wl_is_space(c);
@@ -42,25 +36,25 @@ static bool take(struct parser *parser, char c)
 {
     const char *start = parser->at;
 
-    while (wl_is_space(peek(parser)))
+    while (wl_is_space(*parser->at))
         parser->at++;
-    if (peek(parser) != c) {
+    if (*parser->at != c) {
         parser->at = start;
         return false;
     }
     do
         parser->at++;
-    while (wl_is_space(peek(parser)));
+    while (wl_is_space(*parser->at));
     return true;
 }
 
 static int fail_at_word(struct parser *parser, const char *word, const char *problem)
 {
-    int size = 0;
+    struct wl_span span = {word, 0};
 
-    while (size < 40 && word + size < parser->end && !is_separator(word[size]))
-        size++;
-    return fail(parser, "\"%.*s\" %s", size, word, problem);
+    while (!is_separator(word[span.size]))
+        span.size++;
+    return fail(parser, "\"%.*s\" %s", (int)wl_shorten(span, 40).size, word, problem);
 }
 
 /* Takes "NAME=" and returns NAME, or takes nothing and returns an empty span. */
@@ -68,7 +62,7 @@ static struct wl_span take_name(struct parser *parser)
 {
     struct wl_span name = {parser->at, 0};
 
-    for (; wl_lower(peek(parser)) >= 'a' && wl_lower(peek(parser)) <= 'z'; parser->at++)
+    for (; wl_lower(*parser->at) >= 'a' && wl_lower(*parser->at) <= 'z'; parser->at++)
         name.size++;
     if (name.size > 0 && take(parser, '='))
         return name;
@@ -78,7 +72,7 @@ static struct wl_span take_name(struct parser *parser)
 
 static bool at_a_name(const struct parser *parser)
 {
-    struct parser ahead = {.at = parser->at, .end = parser->end};
+    struct parser ahead = {.at = parser->at};
 
     return take_name(&ahead).size > 0;
 }
@@ -99,7 +93,7 @@ static bool take_number(struct parser *parser, wl_u64 *number)
     const char *start = parser->at;
     wl_u64 value = 0;
 
-    for (; wl_is_digit(peek(parser)); parser->at++)
+    for (; wl_is_digit(*parser->at); parser->at++)
         if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *parser->at - '0', &value))
             return false;
     if (parser->at > start)
@@ -117,10 +111,10 @@ static int take_range(struct parser *parser, struct wl_ranges *ranges)
     range.last = range.first;
     if (valid && take(parser, '-')) {
         range.last = UINT64_MAX;
-        if (wl_is_digit(peek(parser)))
+        if (wl_is_digit(*parser->at))
             valid = take_number(parser, &range.last);
     }
-    if (!valid || !(is_separator(peek(parser)) || wl_is_space(parser->at[-1])))
+    if (!valid || !(is_separator(*parser->at) || wl_is_space(parser->at[-1])))
         return fail_at_word(parser, start, "is not a number or a range such as 0-3");
     if (range.last < range.first)
         return fail_at_word(parser, start, "runs backwards");
@@ -136,9 +130,9 @@ static int take_glob(struct parser *parser, struct wl_globs *globs)
     unsigned start = globs->size;
     char quote = 0;
 
-    if (parser->end - parser->at > 2 && memcmp(parser->at, "./", 2) == 0)
+    if (strncmp(parser->at, "./", 2) == 0)
         parser->at += 2;
-    for (char c; (c = peek(parser)) && (quote || !is_separator(c)); parser->at++) {
+    for (char c; (c = *parser->at) && (quote || !is_separator(c)); parser->at++) {
         if (quote ? c == quote : c == '"' || c == '\'') {
             quote = (char)(quote ? 0 : c);
         } else if (globs->size + 1 >= WL_GLOB_BYTES) {
@@ -170,11 +164,11 @@ static int take_term(struct parser *parser)
 
     if (key == KEY_NONE)
         return fail_at_word(parser, start, "does not start with file=, block= or thread=");
-    if (is_separator(peek(parser)) || at_a_name(parser))
+    if (is_separator(*parser->at) || at_a_name(parser))
         return fail_at_word(parser, start, "has no value");
     do
         error = take_item(parser, key);
-    while (!error && take(parser, ',') && !is_separator(peek(parser)) && !at_a_name(parser));
+    while (!error && take(parser, ',') && !is_separator(*parser->at) && !at_a_name(parser));
     return error;
 }
 
@@ -191,24 +185,35 @@ static int check_automaton(struct parser *parser)
     return error ? fail(parser, "memory ran out") : 0;
 }
 
-int wl_filter_parse(const char *text, struct wl_filter *filter, char error[WL_FILTER_ERROR_BYTES])
+static int take_terms(struct parser *parser)
 {
-    struct wl_span span = wl_trim(text);
-    struct parser parser = {.at = span.text, .end = span.text + span.size, .error = error};
-
-    error[0] = '\0';
-    if (wl_parse_is_off(text))
-        parser.at = parser.end;
-    while (parser.at < parser.end) {
-        if (is_separator(peek(&parser)))
-            parser.at++;
-        else if (take_term(&parser) != 0)
+    while (*parser->at) {
+        if (is_separator(*parser->at))
+            parser->at++;
+        else if (take_term(parser) != 0)
             return -EINVAL;
     }
-    if (check_automaton(&parser) != 0)
-        return -EINVAL;
-    *filter = parser.filter;
-    return 0;
+    return check_automaton(parser);
+}
+
+int wl_filter_parse(const char *text, struct wl_filter *filter, char error[WL_FILTER_ERROR_BYTES])
+{
+    struct wl_span span = wl_trim(wl_parse_is_off(text) ? "" : text);
+    struct parser parser = {.error = error};
+    char *copy = strndup(span.text, span.size);
+
+    error[0] = '\0';
+    if (!copy)
+        return fail(&parser, "memory ran out");
+    /* A pasted no-break space would otherwise join a pattern, which would then hide everything. */
+    for (char *space = copy; (space = strstr(space, WL_NO_BREAK_SPACE));)
+        space[0] = space[1] = ' ';
+    parser.at = copy;
+    int result = take_terms(&parser);
+    if (result == 0)
+        *filter = parser.filter;
+    free(copy);
+    return result;
 }
 
 int wl_filter_compile(const struct wl_filter *filter, struct wl_filter_tables *tables)

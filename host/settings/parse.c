@@ -48,7 +48,7 @@ static const struct {
 };
 
 /* Pasting from a document brings no-break spaces, curly quotes and byte order marks. */
-static const char *const paddings[] = {" ", "\t", "\n", "\r", "\v", "\f", "\xc2\xa0", "\xef\xbb\xbf"};
+static const char *const paddings[] = {" ", "\t", "\n", "\r", "\v", "\f", WL_NO_BREAK_SPACE, "\xef\xbb\xbf"};
 static const char *const quotes[][2] = {
     {"\"", "\""}, {"'", "'"}, {"\xe2\x80\x9c", "\xe2\x80\x9d"}, {"\xe2\x80\x98", "\xe2\x80\x99"}};
 
@@ -98,6 +98,16 @@ struct wl_span wl_trim(const char *text)
     struct wl_span span = {text, strlen(text)};
 
     while (take_padding(&span) || take_quotes(&span)) {}
+    return span;
+}
+
+struct wl_span wl_shorten(struct wl_span span, size_t max_bytes)
+{
+    if (span.size <= max_bytes)
+        return span;
+    span.size = max_bytes;
+    while (span.size > 0 && (span.text[span.size] & 0xc0) == 0x80)
+        span.size--;
     return span;
 }
 

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define WL_LEVELS_ACCEPTED "trace, debug, info, warn, error or off"
+#define WL_NO_BREAK_SPACE "\xc2\xa0"
 
 /* Part of a string. */
 struct wl_span {
@@ -32,6 +33,9 @@ static inline char wl_lower(char c)
 
 /* The text without the spaces and quotes around it. */
 struct wl_span wl_trim(const char *text);
+
+/* At most max_bytes of the span, not ending inside a UTF-8 character. */
+struct wl_span wl_shorten(struct wl_span span, size_t max_bytes);
 
 /* Whether span is one of `words`, which are in lower case with a space between them. */
 bool wl_is_one_of(struct wl_span span, const char *words);

@@ -221,7 +221,7 @@ void wl_settings_show(const struct wl_settings *settings, struct wl_buffer *out)
 /* What the user typed, kept short and to one line. */
 static void add_typed(struct wl_buffer *line, struct wl_span typed)
 {
-    for (size_t i = 0; i < typed.size && i < SHOWN_BYTES; i++)
+    for (size_t i = 0; i < wl_shorten(typed, SHOWN_BYTES).size; i++)
         wl_buffer_add(line, typed.text[i] == '\n' ? " " : &typed.text[i], 1);
     if (typed.size > SHOWN_BYTES)
         wl_buffer_add_text(line, "...");

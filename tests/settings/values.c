@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "capture.h"
+#include "settings/parse.h"
 
 TestSuite(values, .init = start_afresh);
 
@@ -53,6 +54,7 @@ static const char *const spellings[][12] = {
     {"FILTER", "file=*attn*.cu block=0-3 thread=0,32", "file=*attn*.cu block=0-3 thread=0,32",
      "\"THREAD = 0, 32;  Block=0 - 3 File='*attn*.cu'\"\r", "files=./*attn*.cu,blocks=0-3,thread=0 thread=32"},
     {"FILTER", "block=4- thread=1", "block=4- thread=1"},
+    {"FILTER", "file=a.cu thread=1", "file=a.cu" WL_NO_BREAK_SPACE "thread=1"},
     {"FILTER", "none", "off", "0"},
     {"SITE_LIMIT", "20000", "20000", "20,000", "20k", "2e4", "20_000"},
     {"SITE_LIMIT", "off", "off", "0"},
