@@ -39,6 +39,7 @@ wl_option_parser wl_option_choice; /* int: the place of the word in option->valu
 wl_option_parser wl_option_count;  /* uint64_t */
 wl_option_parser wl_option_number; /* double, finite and not negative */
 wl_option_parser wl_option_level;  /* int */
+wl_option_parser wl_option_filter; /* struct wl_filter */
 wl_option_parser wl_option_text;   /* const char * */
 
 struct wl_usage {
@@ -73,7 +74,12 @@ bool wl_output_flush(struct wl_buffer *buffer);
 /* Records a failure, as a negative errno, of a write to stdout that was made some other way. */
 void wl_output_fail(int error);
 
-/* Returns 0, or the first failure. main() says it and makes the status 2, unless it is a closed pipe. */
+/* Returns 0, or the first failure. */
 int wl_output_error(void);
+
+/* For main(): returns the status, or says the first failure and returns 2. A closed pipe is no failure. */
+int wl_output_finish(int status);
+
+int wl_print_version(void);
 
 #endif

@@ -13,6 +13,7 @@ struct wl_reader_options {
     bool follow;          /* wl_reader_wait() will be called */
     int input;            /* the descriptor that "-" stands for */
     void (*progress)(uint64_t done_bytes, uint64_t total_bytes, void *user); /* while opening; may be NULL */
+    bool (*give_up)(void *user); /* asked now and then by wl_reader_wait(); may be NULL */
     void *user;
 };
 
@@ -30,7 +31,7 @@ struct wl_log {
 
 struct wl_reader;
 
-/* With no paths it takes the logs of this user's rings, and there may be none. Says on stderr what it cannot read or
+/* The paths must outlive it. With none it takes the logs of this user's rings, and there may be none. Says on stderr what it cannot read or
  * has to skip, and goes on. Returns NULL, having said why, if paths were given and none could be read. */
 struct wl_reader *wl_reader_open(const char *const *paths, size_t count, const struct wl_reader_options *options);
 void wl_reader_close(struct wl_reader *reader);

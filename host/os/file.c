@@ -83,6 +83,17 @@ bool wl_file_is_locked(int descriptor)
     return false;
 }
 
+bool wl_path_is_locked(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return false;
+    bool locked = wl_file_is_locked(descriptor);
+    close(descriptor);
+    return locked;
+}
+
 /* A shared lock is only someone in wl_file_is_locked(), so wait for it. Where the file system has no locks, go without.
  */
 int wl_file_lock(int descriptor)

@@ -26,6 +26,7 @@ int wl_file_lock(int descriptor);
 
 /* Whether another open file holds that lock. */
 bool wl_file_is_locked(int descriptor);
+bool wl_path_is_locked(const char *path);
 
 static inline bool wl_same_file(const struct stat *a, const struct stat *b)
 {

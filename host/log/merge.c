@@ -1,0 +1,251 @@
+/* A k-way merge of every log's tracks and events. A cursor sorts by the latest time that it has come to, so the order
+ * within it is kept, and starting it in the middle changes nothing that follows. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "log/groups.h"
+#include "log/input.h"
+#include "os/notice.h"
+
+struct cursor {
+    struct wl_input *input;
+    size_t log;
+    const struct wl_track *track; /* NULL: the log's events */
+    size_t next;                  /* the extent or event after the one being read */
+    const struct wl_group *group; /* NULL until it is first needed */
+    uint64_t position;
+    struct wl_scanner scanner;
+    struct wl_groups groups;
+};
+
+struct place {
+    int64_t key_ns;
+    struct cursor *cursor; /* on a tie, the earlier in the array comes first */
+};
+
+struct wl_merge {
+    struct cursor *cursors;
+    size_t cursor_count;
+    struct place *heap;
+    size_t waiting;
+    bool has_given;
+    size_t log;
+    uint64_t done_records, total_records;
+};
+
+static void read_from(struct cursor *cursor, const struct wl_file *file, uint64_t begin, uint64_t end)
+{
+    struct wl_scanner *scanner = &cursor->scanner;
+
+    if (scanner->file != file)
+        scanner->window.size = 0;
+    scanner->file = file;
+    scanner->log_id = cursor->input->log.id;
+    scanner->at = begin;
+    scanner->end = end;
+}
+
+static bool is_wanted(const struct cursor *cursor, const struct wl_block_header *header)
+{
+    if (!cursor->track)
+        return header->type == WL_BLOCK_MARKS;
+    return header->type == WL_BLOCK_RECORDS && header->source == cursor->track->source_id &&
+           header->stream == cursor->track->stream;
+}
+
+/* Damage was told of when the log was opened. */
+static bool start_next_block(struct cursor *cursor)
+{
+    struct wl_scanner *scanner = &cursor->scanner;
+    uint64_t end = scanner->end;
+
+    for (enum wl_found found; scanner->file && (found = wl_scanner_next(scanner)) < WL_FOUND_END;) {
+        bool wanted = found == WL_FOUND_BLOCK && is_wanted(cursor, &scanner->header);
+        const void *body = wanted ? wl_scanner_body(scanner) : NULL;
+        if (body) {
+            wl_groups_start(&cursor->groups, cursor->input->decoder, &scanner->header, body, &cursor->position);
+            return true;
+        }
+    }
+    if ((scanner->error || scanner->end < end) && !cursor->input->stopped) {
+        wl_say_unreadable(cursor->input->path, scanner->error ? scanner->error : -ESTALE, NULL);
+        wl_raise_status(cursor->input->shared, 2);
+        cursor->input->stopped = true;
+    }
+    return false;
+}
+
+static bool next_in_blocks(struct cursor *cursor)
+{
+    cursor->group = &cursor->groups.group;
+    do {
+        while (wl_groups_next(&cursor->groups))
+            if (cursor->group->site || cursor->input->shared->options.ring_marks)
+                return true;
+        cursor->groups.next = cursor->groups.end;
+    } while (start_next_block(cursor));
+    return false;
+}
+
+static bool step_track(struct place *place)
+{
+    struct cursor *cursor = place->cursor;
+
+    while (!next_in_blocks(cursor)) {
+        if (cursor->next == wl_extent_count(cursor->track))
+            return false;
+        const struct wl_extent *extent = (const struct wl_extent *)cursor->track->extents.data + cursor->next++;
+        read_from(cursor, extent->file, extent->begin, extent->end);
+        cursor->position = extent->position;
+    }
+    if (cursor->group->time_ns > place->key_ns)
+        place->key_ns = cursor->group->time_ns;
+    return true;
+}
+
+static bool step_events(struct place *place)
+{
+    struct cursor *cursor = place->cursor;
+    const struct wl_buffer *events = &cursor->input->index.events;
+
+    while (!next_in_blocks(cursor)) {
+        if (cursor->next == events->size / sizeof(struct wl_event))
+            return false;
+        const struct wl_event *event = (const struct wl_event *)events->data + cursor->next++;
+        place->key_ns = event->key_ns;
+        if (event->group.kind != WL_KIND_MARK) {
+            cursor->group = &event->group;
+            break;
+        }
+        read_from(cursor, event->file, event->begin, event->end);
+    }
+    return true;
+}
+
+static bool comes_before(const struct place *a, const struct place *b)
+{
+    return a->key_ns != b->key_ns ? a->key_ns < b->key_ns : a->cursor < b->cursor;
+}
+
+static void sink(struct wl_merge *merge, size_t at)
+{
+    struct place *heap = merge->heap;
+    struct place moving = heap[at];
+
+    for (size_t child; (child = 2 * at + 1) < merge->waiting; at = child) {
+        child += child + 1 < merge->waiting && comes_before(&heap[child + 1], &heap[child]);
+        if (!comes_before(&heap[child], &moving))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+static void step_first(struct wl_merge *merge)
+{
+    struct place *first = merge->heap;
+
+    if (!(first->cursor->track ? step_track(first) : step_events(first))) {
+        wl_scanner_free(&first->cursor->scanner);
+        *first = merge->heap[--merge->waiting];
+    }
+    sink(merge, 0);
+}
+
+const struct wl_group *wl_merge_next(struct wl_merge *merge)
+{
+    if (merge->has_given && merge->waiting)
+        step_first(merge);
+    /* A cursor gets its buffer only when its time comes. */
+    while (merge->waiting && !merge->heap->cursor->group)
+        step_first(merge);
+    if (!merge->waiting)
+        return NULL;
+    const struct cursor *cursor = merge->heap->cursor;
+    merge->has_given = true;
+    merge->log = cursor->log;
+    merge->done_records += (uint64_t)__builtin_popcount(cursor->group->lanes);
+    return cursor->group;
+}
+
+static void add_cursor(struct wl_merge *merge, struct cursor cursor, int64_t key_ns)
+{
+    merge->cursors[merge->cursor_count] = cursor;
+    merge->heap[merge->waiting++] = (struct place){key_ns, &merge->cursors[merge->cursor_count++]};
+}
+
+static void add_track(struct wl_merge *merge, struct cursor cursor, uint64_t tail)
+{
+    const struct wl_extent *extents = (const struct wl_extent *)cursor.track->extents.data;
+    uint64_t records = 0;
+
+    for (cursor.next = wl_extent_count(cursor.track); cursor.next > 0 && (!tail || records < tail);)
+        records += extents[--cursor.next].records;
+    merge->total_records += records;
+    if (records)
+        add_cursor(merge, cursor, extents[cursor.next].key_ns);
+}
+
+static void add_log(struct wl_merge *merge, struct cursor cursor, const struct wl_selection *selection)
+{
+    const struct wl_index *index = &cursor.input->index;
+
+    if (selection->log && selection->log != &cursor.input->log)
+        return;
+    for (size_t i = 0; i < index->tracks.count; i++) {
+        cursor.track = index->tracks.slots[i].item;
+        if (!selection->without_logs || cursor.track->stream != WL_STREAM_LOGS || cursor.track->of_launches)
+            add_track(merge, cursor, selection->tail);
+    }
+    cursor.track = NULL;
+    if (index->events.size)
+        add_cursor(merge, cursor, ((const struct wl_event *)index->events.data)->key_ns);
+}
+
+struct wl_merge *wl_merge_open(struct wl_reader *reader, const struct wl_selection *selection)
+{
+    static const struct wl_selection everything;
+    struct wl_merge *merge = calloc(1, sizeof *merge);
+    size_t most = 1;
+
+    selection = selection ? selection : &everything;
+    for (size_t i = 0; i < reader->count; i++)
+        if (!selection->log || selection->log == &reader->inputs[i]->log)
+            most += reader->inputs[i]->index.tracks.count + 1;
+    if (merge) {
+        merge->cursors = malloc(most * sizeof *merge->cursors);
+        merge->heap = malloc(most * sizeof *merge->heap);
+    }
+    if (!merge || !merge->cursors || !merge->heap) {
+        wl_notice("out of memory.");
+        wl_raise_status(&reader->shared, 2);
+        wl_merge_close(merge);
+        return NULL;
+    }
+    for (size_t i = 0; i < reader->count; i++)
+        add_log(merge, (struct cursor){.input = reader->inputs[i], .log = i}, selection);
+    for (size_t i = merge->waiting / 2; i-- > 0;)
+        sink(merge, i);
+    return merge;
+}
+
+void wl_merge_close(struct wl_merge *merge)
+{
+    if (!merge)
+        return;
+    for (size_t i = 0; i < merge->cursor_count; i++)
+        wl_scanner_free(&merge->cursors[i].scanner);
+    free(merge->cursors);
+    free(merge->heap);
+    free(merge);
+}
+
+size_t wl_merge_log(const struct wl_merge *merge)
+{
+    return merge->log;
+}
+
+double wl_merge_progress(const struct wl_merge *merge)
+{
+    return merge->done_records < merge->total_records ? (double)merge->done_records / (double)merge->total_records : 1;
+}
