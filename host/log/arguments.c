@@ -41,7 +41,7 @@ static struct wl_input *add_input(struct wl_reader *reader, const char *path, ui
 static struct wl_input *add_file_at(struct wl_reader *reader, const char *path, uint64_t offset, uint64_t log_id)
 {
     struct wl_input *input = add_input(reader, path, log_id);
-    int error = input ? wl_input_open(input, path, offset) : 0;
+    int error = input ? wl_input_take_file(input, path, offset) : 0;
 
     if (!error)
         return input;

@@ -58,7 +58,7 @@ static int check_file(struct wl_file *file, uint64_t offset, uint64_t log_id)
     return wl_identify(file, offset, &identity) == 0 && identity.log_id == log_id ? 0 : -ESTALE;
 }
 
-int wl_input_open(struct wl_input *input, const char *path, uint64_t offset)
+int wl_input_take_file(struct wl_input *input, const char *path, uint64_t offset)
 {
     struct wl_file file = {.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
 

@@ -44,7 +44,7 @@ void wl_input_free(struct wl_input *input);
 
 /* Gives it the regular file at a path, which becomes its own. Returns 0 or a negative errno: -ESTALE if that holds
  * some other log at this offset. */
-int wl_input_open(struct wl_input *input, const char *path, uint64_t offset);
+int wl_input_take_file(struct wl_input *input, const char *path, uint64_t offset);
 
 /* Decodes and indexes what the file has gained, telling of damage. Returns whether there was anything. */
 bool wl_input_scan(struct wl_input *input);

@@ -20,6 +20,7 @@ struct rescue {
     const struct wl_listed_ring *first;
     int64_t deadline_ns;
     struct claimed {
+        const char *path;
         struct wl_ring *ring;
         struct wl_ring_saved saved;
     } *rings;
@@ -52,7 +53,7 @@ static int claim(struct rescue *rescue, const char *path)
     if (error)
         wl_ring_close(ring);
     else
-        rescue->rings[rescue->ring_count++].ring = ring;
+        rescue->rings[rescue->ring_count++] = (struct claimed){.path = path, .ring = ring};
     return error;
 }
 
@@ -74,7 +75,7 @@ static int resume_log(struct rescue *rescue, const char *path)
 
     rescue->path = path;
     while ((error = wl_name_resume(path, log->log.id, &rescue->held)) == -EBUSY && waits(rescue)) {}
-    error = error ? error : wl_input_open(log, rescue->held.path, 0);
+    error = error ? error : wl_input_take_file(log, rescue->held.path, 0);
     if (error)
         return error;
     wl_input_scan(log);
@@ -125,20 +126,34 @@ static int save_part(struct rescue *rescue, struct wl_buffer *blocks)
     return wl_append_whole(rescue->held.descriptor, blocks->data, blocks->size);
 }
 
-/* Runs take() on each part of what the log lacked. */
-static int salvage_all(struct rescue *rescue, int (*take)(struct rescue *, struct wl_buffer *))
+typedef int part_taker(struct rescue *rescue, struct wl_buffer *blocks);
+
+/* Opens the ring once more, since a salvage cannot be wound back. */
+static int salvage(struct rescue *rescue, const struct claimed *claimed, part_taker *take)
 {
     struct wl_buffer blocks = {0};
-    int error = 0;
+    struct wl_ring *ring;
+    int error = wl_ring_open(claimed->path, &ring);
 
-    for (const struct claimed *claimed = rescue->rings; claimed < rescue->rings + rescue->ring_count; claimed++) {
-        wl_ring_resume(claimed->ring, &claimed->saved);
-        for (bool more = true; more && !error; blocks.size = 0) {
-            more = wl_ring_salvage(claimed->ring, &blocks);
-            error = blocks.failed ? -ENOMEM : take(rescue, &blocks);
-        }
+    if (error)
+        return error;
+    wl_start_salvage(ring, &claimed->saved, !wl_decoder_process(rescue->log->decoder)->pid, &blocks);
+    for (bool more = true; more && !error; blocks.size = 0) {
+        more = wl_ring_salvage(ring, &blocks);
+        error = blocks.failed ? -ENOMEM : take(rescue, &blocks);
     }
     wl_buffer_free(&blocks);
+    wl_ring_close(ring);
+    return error;
+}
+
+/* Runs take() on each part of what the log lacked. */
+static int salvage_all(struct rescue *rescue, part_taker *take)
+{
+    int error = 0;
+
+    for (size_t i = 0; i < rescue->ring_count && !error; i++)
+        error = salvage(rescue, &rescue->rings[i], take);
     return error;
 }
 
@@ -146,8 +161,6 @@ static int survey(struct rescue *rescue)
 {
     for (size_t i = 0; i < rescue->ring_count; i++)
         rescue->rings[i].saved = wl_saved_of(rescue->rings[i].ring, rescue->log->decoder);
-    if (!wl_decoder_process(rescue->log->decoder)->pid)
-        wl_add_process(&rescue->front, rescue->first);
     return salvage_all(rescue, survey_part);
 }
 

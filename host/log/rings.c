@@ -162,9 +162,12 @@ struct wl_ring_saved wl_saved_of(const struct wl_ring *ring, const struct wl_dec
     return saved;
 }
 
-void wl_add_process(struct wl_buffer *out, const struct wl_listed_ring *ring)
+void wl_start_salvage(struct wl_ring *ring, const struct wl_ring_saved *saved, bool with_process, struct wl_buffer *out)
 {
-    struct wl_block_label label = {.log_id = ring->log_id, .type = WL_BLOCK_PROCESS};
+    const struct wl_ring_info *info = wl_ring_info(ring);
 
-    wl_block_append(out, label, &ring->process, sizeof ring->process);
+    if (with_process)
+        wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_PROCESS, 0, 0}, &info->process, sizeof info->process);
+    wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_SOURCE, info->source_id, 0}, &info->source, sizeof info->source);
+    wl_ring_resume(ring, saved);
 }

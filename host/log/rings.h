@@ -39,7 +39,8 @@ void wl_say_ring_unreadable(const char *path, int error);
 /* What a decoder has seen of a ring. */
 struct wl_ring_saved wl_saved_of(const struct wl_ring *ring, const struct wl_decoder *decoder);
 
-/* Appends the PROCESS blocks that a log of these rings starts with. */
-void wl_add_process(struct wl_buffer *out, const struct wl_listed_ring *ring);
+/* Resumes a ring after what is saved, and appends its SOURCE, which an unused ring's salvage leaves out: it shows that
+ * the process was logging after any END. */
+void wl_start_salvage(struct wl_ring *ring, const struct wl_ring_saved *saved, bool with_process, struct wl_buffer *out);
 
 #endif

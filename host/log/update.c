@@ -68,7 +68,7 @@ static void find_file(struct wl_input *input, struct wl_rings rings)
 
     for (const struct wl_listed_ring *ring = rings.items; ring < rings.items + rings.count && !input->log.has_file; ring++)
         if (!ring->error && wl_name_find(ring->log_path, ring->process.pid, ring->log_id, found))
-            wl_input_open(input, found, 0);
+            wl_input_take_file(input, found, 0);
 }
 
 static bool file_is_held(const struct wl_input *input)
@@ -91,15 +91,13 @@ static int add_to_salvage(struct wl_shared_input *shared, struct wl_buffer *bloc
     return error;
 }
 
-static int copy_ring(struct wl_input *input, const struct wl_listed_ring *listed, struct wl_ring *ring)
+static int copy_ring(struct wl_input *input, struct wl_ring *ring)
 {
     struct wl_ring_saved saved = wl_saved_of(ring, input->decoder);
     struct wl_buffer blocks = {0};
     int error = 0;
 
-    if (!wl_decoder_process(input->decoder)->pid && !input->log.rings)
-        wl_add_process(&blocks, listed);
-    wl_ring_resume(ring, &saved);
+    wl_start_salvage(ring, &saved, !wl_decoder_process(input->decoder)->pid && !input->log.rings, &blocks);
     for (bool more = true; more && !error;) {
         more = wl_ring_salvage(ring, &blocks);
         error = add_to_salvage(input->shared, &blocks);
@@ -122,7 +120,7 @@ static bool salvage_ring(struct wl_input *input, const struct wl_listed_ring *li
         return false;
     }
     bool live = wl_ring_is_live(ring);
-    error = copy_ring(input, listed, ring);
+    error = copy_ring(input, ring);
     wl_ring_close(ring);
     input->log.rings++;
     if (error && !input->complaints++) {
@@ -175,7 +173,7 @@ bool wl_input_update(struct wl_input *input, bool with_rings)
     if (input->pipe >= 0)
         take_from_pipe(input);
     if (is_superseded(input))
-        wl_input_open(input, input->path, 0);
+        wl_input_take_file(input, input->path, 0);
     find_file(input, rings);
     wl_input_scan(input);
     if (with_rings && !input->stopped)
