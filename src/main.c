@@ -17,8 +17,6 @@ static const struct verb {
     {"stats", wl_stats_main, "Summarise each logged number"},
     {"diff", wl_diff_main, "Find the first value that differs between two runs"},
     {"recover", wl_recover_main, "Move what dead processes left in their rings into their logs"},
-    {"run", wl_run_main, "Run a program, recording its kernel launches"},
-    {"doctor", wl_doctor_main, "Check the driver, the device, the ring folder and the settings"},
 };
 
 #define END_OF_VERBS (verbs + sizeof verbs / sizeof *verbs)

@@ -25,7 +25,8 @@ static void tell(const struct wl_recovered *outcome, void *user)
     else if (!outcome->error && *outcome->path)
         wl_notice("recovered %" PRIu64 " record%s of process %d into %s", outcome->records, plural, pid, outcome->path);
     else if (!outcome->error)
-        wl_notice("freed the rings of process %d, which had %" PRIu64 " record%s and no log.", pid, outcome->records, plural);
+        wl_notice("freed the rings of process %d, which had %" PRIu64 " record%s and no log.", pid, outcome->records,
+                  plural);
 }
 
 int wl_recover_main(int argc, char **argv)

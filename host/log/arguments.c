@@ -27,10 +27,12 @@ static struct wl_input *add_input(struct wl_reader *reader, const char *path, ui
         wl_raise_status(&reader->shared, 2);
         return NULL;
     }
-    struct wl_input **inputs = (struct wl_input **)realloc((void *)reader->inputs, (reader->count + 1) * sizeof *inputs);
+    struct wl_input **inputs =
+        (struct wl_input **)realloc((void *)reader->inputs, (reader->count + 1) * sizeof *inputs);
     if (inputs)
         reader->inputs = inputs;
-    struct wl_input *input = inputs && wl_table_get(&reader->ids, log_id, 1) ? wl_input_new(&reader->shared, path, log_id) : NULL;
+    struct wl_input *input =
+        inputs && wl_table_get(&reader->ids, log_id, 1) ? wl_input_new(&reader->shared, path, log_id) : NULL;
     if (!input) {
         refuse(reader, path, -ENOMEM, NULL);
         return NULL;
@@ -256,7 +258,8 @@ void wl_reader_add_next_log(struct wl_reader *reader, struct wl_input *before)
     else if (!before->is_stream)
         add_file_at(reader, before->path, before->next_log_at, identity.log_id);
     else
-        input = add_stream_at(reader, before->path, fcntl(before->file.descriptor, F_DUPFD_CLOEXEC, 0), before->next_log_at);
+        input = add_stream_at(reader, before->path, fcntl(before->file.descriptor, F_DUPFD_CLOEXEC, 0),
+                              before->next_log_at);
     if (input) {
         input->pipe = before->pipe;
         before->pipe = -1;

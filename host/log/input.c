@@ -96,7 +96,8 @@ static void tell_of_damage(struct wl_input *input)
 
     input->log.damaged_bytes += size;
     if (size && may_complain(input))
-        wl_notice("%s: damaged at byte %" PRIu64 ": skipped %" PRIu64 " bytes.", input->path, input->damage_begin, size);
+        wl_notice("%s: damaged at byte %" PRIu64 ": skipped %" PRIu64 " bytes.", input->path, input->damage_begin,
+                  size);
     input->damage_begin = input->damage_end = 0;
 }
 
@@ -126,8 +127,8 @@ static void judge_error(struct wl_input *input, const struct wl_scanner *scanner
     } else if (error == -E2BIG) {
         wl_notice("%s: stopped at byte %" PRIu64 ": a log may have up to %d rings, %d faults, %d blocks of marks and "
                   "%d MiB of sites.",
-                  input->path, scanner->found_at, WL_MAX_SOURCES, WL_MAX_FAULTS,
-                  WL_MAX_EVENTS - WL_MAX_SEPARATE_LOSSES, WL_MAX_DESCRIPTION_BYTES >> 20);
+                  input->path, scanner->found_at, WL_MAX_SOURCES, WL_MAX_FAULTS, WL_MAX_EVENTS - WL_MAX_SEPARATE_LOSSES,
+                  WL_MAX_DESCRIPTION_BYTES >> 20);
         stop(input);
     } else if (error) {
         wl_say_unreadable(input->path, error, NULL);

@@ -31,8 +31,9 @@ struct wl_log {
 
 struct wl_reader;
 
-/* The paths must outlive it. With none it takes the logs of this user's rings, and there may be none. Says on stderr what it cannot read or
- * has to skip, and goes on. Returns NULL, having said why, if paths were given and none could be read. */
+/* The paths must outlive it. With none it takes the logs of this user's rings, and there may be none. Says on stderr
+ * what it cannot read or has to skip, and goes on. Returns NULL, having said why, if paths were given and none could be
+ * read. */
 struct wl_reader *wl_reader_open(const char *const *paths, size_t count, const struct wl_reader_options *options);
 void wl_reader_close(struct wl_reader *reader);
 

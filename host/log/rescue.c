@@ -28,7 +28,7 @@ struct rescue {
     struct wl_shared_input shared;
     struct wl_input *log; /* what the file holds, or will */
     struct wl_held held;
-    const char *path; /* of the log, or where it was meant to be */
+    const char *path;       /* of the log, or where it was meant to be */
     struct wl_buffer front; /* every block but the records and marks */
     bool has_news;          /* records, marks or losses */
     uint64_t records;
@@ -193,7 +193,8 @@ static int save(struct rescue *rescue)
 static int save_to_file(struct rescue *rescue)
 {
     const struct wl_process *process = &rescue->first->process;
-    int error = rescue->held.descriptor < 0 ? wl_name_make(rescue->path, process->pid, process->start_ns, &rescue->held) : 0;
+    int error =
+        rescue->held.descriptor < 0 ? wl_name_make(rescue->path, process->pid, process->start_ns, &rescue->held) : 0;
 
     if (error)
         return error;

@@ -167,7 +167,9 @@ void wl_start_salvage(struct wl_ring *ring, const struct wl_ring_saved *saved, b
     const struct wl_ring_info *info = wl_ring_info(ring);
 
     if (with_process)
-        wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_PROCESS, 0, 0}, &info->process, sizeof info->process);
-    wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_SOURCE, info->source_id, 0}, &info->source, sizeof info->source);
+        wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_PROCESS, 0, 0}, &info->process,
+                        sizeof info->process);
+    wl_block_append(out, (struct wl_block_label){info->log_id, WL_BLOCK_SOURCE, info->source_id, 0}, &info->source,
+                    sizeof info->source);
     wl_ring_resume(ring, saved);
 }

@@ -41,6 +41,7 @@ struct wl_ring_saved wl_saved_of(const struct wl_ring *ring, const struct wl_dec
 
 /* Resumes a ring after what is saved, and appends its SOURCE, which an unused ring's salvage leaves out: it shows that
  * the process was logging after any END. */
-void wl_start_salvage(struct wl_ring *ring, const struct wl_ring_saved *saved, bool with_process, struct wl_buffer *out);
+void wl_start_salvage(struct wl_ring *ring, const struct wl_ring_saved *saved, bool with_process,
+                      struct wl_buffer *out);
 
 #endif

@@ -66,7 +66,8 @@ static void find_file(struct wl_input *input, struct wl_rings rings)
 {
     char found[PATH_MAX];
 
-    for (const struct wl_listed_ring *ring = rings.items; ring < rings.items + rings.count && !input->log.has_file; ring++)
+    for (const struct wl_listed_ring *ring = rings.items; ring < rings.items + rings.count && !input->log.has_file;
+         ring++)
         if (!ring->error && wl_name_find(ring->log_path, ring->process.pid, ring->log_id, found))
             wl_input_take_file(input, found, 0);
 }
