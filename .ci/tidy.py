@@ -32,6 +32,7 @@ def options(file: str) -> list[str]:
         toolkit = Path(NVCC).resolve().parents[1]
         own = [flag.replace('\\"', '"') for flag in command.split() if flag.startswith(("-I", "-D"))]
         cuda = ["-xcuda", "--cuda-device-only", "-nocudalib", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
+        cuda += ["-Xclang", "-target-sdk-version=12.0"]  # or it looks for a launch call that CUDA no longer has
         return ["--", *cuda, "-std=c++17", f"-isystem{toolkit}/include/cccl", "-w", *INCLUDES, *own]
     return ["-p", BUILD, "--extra-arg=-w"] if command else ["--", "-D_GNU_SOURCE", "-w", *INCLUDES]
 
