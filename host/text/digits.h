@@ -18,12 +18,9 @@ extern const uint64_t wl_powers_of_ten[20];
 /* Also reads up to WL_PUT_SLACK bytes past the end of `bytes`. */
 WL_HOT char *wl_put_padded_bytes(char *at, const char *bytes, size_t size)
 {
-    size_t done = 0;
-
-    do {
+    memcpy(at, bytes, WL_PUT_SLACK / 2);
+    for (size_t done = WL_PUT_SLACK / 2; done < size; done += WL_PUT_SLACK)
         memcpy(at + done, bytes + done, WL_PUT_SLACK);
-        done += WL_PUT_SLACK;
-    } while (done < size);
     return at + size;
 }
 
@@ -32,17 +29,21 @@ WL_HOT char *wl_put_text(char *at, const char *text)
     return mempcpy(at, text, strlen(text));
 }
 
-/* The digits of a value below 10^8, one to a byte, the first lowest. It halves every field at once:
- * 10486 / 2^20 and 103 / 2^10 stand for 1/100 and 1/10. */
+/* The digits of two 32-bit fields below 10^4, one to a byte, the first lowest. It halves every field at
+ * once: 10486 / 2^20 and 103 / 2^10 stand for 1/100 and 1/10. */
+WL_HOT uint64_t wl_spread_fields(uint64_t fields)
+{
+    uint64_t high = (fields * 10486 >> 20) & 0x0000007f0000007fU;
+
+    fields = (fields << 16) - high * ((100 << 16) - 1);
+    high = (fields * 103 >> 10) & 0x000f000f000f000fU;
+    return (fields << 8) - high * ((10 << 8) - 1);
+}
+
+/* Of a value below 10^8. */
 WL_HOT uint64_t wl_spread_digits(uint32_t value)
 {
-    uint64_t high = value / 10000;
-    uint64_t fields = high | (value - high * 10000) << 32;
-
-    high = (fields * 10486 >> 20) & 0x0000007f0000007fU;
-    fields = high | (fields - high * 100) << 16;
-    high = (fields * 103 >> 10) & 0x000f000f000f000fU;
-    return high | (fields - high * 10) << 8;
+    return wl_spread_fields(((uint64_t)value << 32) - value / 10000 * ((10000ULL << 32) - 1));
 }
 
 WL_HOT char *wl_put_spread(char *at, uint64_t digits, unsigned count)
@@ -61,12 +62,17 @@ WL_HOT char *wl_put_digits(char *at, uint64_t value, unsigned count)
     return wl_put_spread(at, wl_spread_digits((uint32_t)(value % 100000000)), 8);
 }
 
-/* Of a value below 10^8. */
+/* Of a value below 10^8. The length comes from comparisons, not from the digits: where loads may not
+ * pass a store of unknown address, as in many virtual machines, all that follows would wait for them. */
 WL_HOT char *wl_put_small(char *at, uint32_t value)
 {
-    uint64_t digits = wl_spread_digits(value);
-
-    return wl_put_spread(at, digits, 8 - (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8);
+    if (value < 10) {
+        *at = (char)('0' + value);
+        return at + 1;
+    }
+    if (value < 10000)
+        return wl_put_spread(at, wl_spread_fields((uint64_t)value << 32), 2U + (value >= 100) + (value >= 1000));
+    return wl_put_spread(at, wl_spread_digits(value), 5U + (value >= 100000) + (value >= 1000000) + (value >= 10000000));
 }
 
 char *wl_put_large(char *at, uint64_t value);
@@ -78,8 +84,11 @@ WL_HOT char *wl_put_unsigned(char *at, uint64_t value)
 
 WL_HOT char *wl_put_signed(char *at, int64_t value)
 {
-    *at = '-';
-    return wl_put_unsigned(at + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+    if (value < 0) {
+        *at++ = '-';
+        return wl_put_unsigned(at, 0 - (uint64_t)value);
+    }
+    return wl_put_unsigned(at, (uint64_t)value);
 }
 
 /* For the letters x, X and o. */

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include "os/os.h"
@@ -123,6 +124,7 @@ Test(streams, a_broken_pipe_raises_no_signal_and_is_told_once)
     (void)printf("host\n");
     wl_console_flush(console);
     cr_expect(count_of(err(), "\n") == 1 && strstr(err(), "cannot write to stdout (it is closed)"), "%s", err());
+    __fpurge(stdout); /* the program's own flush at exit would raise it */
 }
 
 Test(streams, a_file_that_took_the_number_of_a_closed_stdout_is_left_alone)
