@@ -13,7 +13,8 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are stored a wo
 
 enum { WL_PUT_SLACK = 32, WL_INTEGER_BYTES = 24 };
 
-extern const uint64_t wl_powers_of_ten[20];
+extern const uint64_t wl_powers_of_ten[20] __attribute__((visibility("hidden")));
+extern const uint32_t wl_four_digits[10000] __attribute__((visibility("hidden"))); /* "0000" to "9999" */
 
 /* Also reads up to WL_PUT_SLACK bytes past the end of `bytes`. */
 WL_HOT char *wl_put_padded_bytes(char *at, const char *bytes, size_t size)
@@ -29,26 +30,13 @@ WL_HOT char *wl_put_text(char *at, const char *text)
     return mempcpy(at, text, strlen(text));
 }
 
-/* The digits of two 32-bit fields below 10^4, one to a byte, the first lowest. It halves every field at
- * once: 10486 / 2^20 and 103 / 2^10 stand for 1/100 and 1/10. */
-WL_HOT uint64_t wl_spread_fields(uint64_t fields)
+/* The last `count` of the eight digits of a value below 10^8. */
+WL_HOT char *wl_put_eight(char *at, uint32_t value, unsigned count)
 {
-    uint64_t high = (fields * 10486 >> 20) & 0x0000007f0000007fU;
+    uint32_t high = value / 10000;
+    uint64_t digits = wl_four_digits[high] | (uint64_t)wl_four_digits[value - high * 10000] << 32;
 
-    fields = (fields << 16) - high * ((100 << 16) - 1);
-    high = (fields * 103 >> 10) & 0x000f000f000f000fU;
-    return (fields << 8) - high * ((10 << 8) - 1);
-}
-
-/* Of a value below 10^8. */
-WL_HOT uint64_t wl_spread_digits(uint32_t value)
-{
-    return wl_spread_fields(((uint64_t)value << 32) - value / 10000 * ((10000ULL << 32) - 1));
-}
-
-WL_HOT char *wl_put_spread(char *at, uint64_t digits, unsigned count)
-{
-    digits = (digits | 0x3030303030303030U) >> (64 - 8 * count);
+    digits >>= 64 - 8 * count;
     memcpy(at, &digits, sizeof digits);
     return at + count;
 }
@@ -57,9 +45,9 @@ WL_HOT char *wl_put_spread(char *at, uint64_t digits, unsigned count)
 WL_HOT char *wl_put_digits(char *at, uint64_t value, unsigned count)
 {
     if (count <= 8)
-        return wl_put_spread(at, wl_spread_digits((uint32_t)value), count);
-    at = wl_put_spread(at, wl_spread_digits((uint32_t)(value / 100000000)), count - 8);
-    return wl_put_spread(at, wl_spread_digits((uint32_t)(value % 100000000)), 8);
+        return wl_put_eight(at, (uint32_t)value, count);
+    at = wl_put_eight(at, (uint32_t)(value / 100000000), count - 8);
+    return wl_put_eight(at, (uint32_t)(value % 100000000), 8);
 }
 
 /* Of a value below 10^8. The length comes from comparisons, not from the digits: where loads may not
@@ -70,9 +58,14 @@ WL_HOT char *wl_put_small(char *at, uint32_t value)
         *at = (char)('0' + value);
         return at + 1;
     }
-    if (value < 10000)
-        return wl_put_spread(at, wl_spread_fields((uint64_t)value << 32), 2U + (value >= 100) + (value >= 1000));
-    return wl_put_spread(at, wl_spread_digits(value), 5U + (value >= 100000) + (value >= 1000000) + (value >= 10000000));
+    if (value < 10000) {
+        unsigned count = 2U + (value >= 100) + (value >= 1000);
+        uint32_t digits = wl_four_digits[value] >> (32 - 8 * count);
+
+        memcpy(at, &digits, sizeof digits);
+        return at + count;
+    }
+    return wl_put_eight(at, value, 5U + (value >= 100000) + (value >= 1000000) + (value >= 10000000));
 }
 
 char *wl_put_large(char *at, uint64_t value);
