@@ -1,0 +1,31 @@
+/* Memory that outlives its process: a mapped file whose lock says that its maker is alive. */
+#ifndef WL_OS_SHARED_H
+#define WL_OS_SHARED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct wl_shared {
+    char *bytes;
+    size_t size;
+    int descriptor; /* -1: there is no file */
+};
+
+/* Makes a new private file that starts with `head`, holds its lock, and maps it with every page in
+ * place. A forked child does not get the mapping. With a NULL path the memory is anonymous. */
+int wl_shared_make(struct wl_shared *shared, const char *path, size_t size, const void *head, size_t head_size);
+
+/* Maps all of this user's regular file for reading. Follows no link. */
+int wl_shared_open(struct wl_shared *shared, const char *path);
+
+bool wl_shared_maker_is_alive(const struct wl_shared *shared);
+
+/* Takes a second lock, which only recoveries use. -EAGAIN if one has it, -ENOENT if the file is gone. */
+int wl_shared_claim(const struct wl_shared *shared);
+
+/* Closes the file, and so drops its locks, but keeps the mapping. Async-signal-safe. */
+void wl_shared_let_go(struct wl_shared *shared);
+
+void wl_shared_close(struct wl_shared *shared);
+
+#endif

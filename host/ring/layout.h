@@ -1,0 +1,150 @@
+/* The ring file's layout, and what this folder's files share of an open ring. */
+#ifndef WL_RING_LAYOUT_H
+#define WL_RING_LAYOUT_H
+
+#include <stdatomic.h>
+
+#include <warplog/internal/channel.h>
+
+#include "os/shared.h"
+#include "ring/ring.h"
+
+#define WL_RING_MAGIC "WLRING\0"
+
+/* Just short of 2^32, so that every run crosses it. */
+#define WL_FIRST_POSITION 0xfffffc00ULL
+
+/* Stands at both ends of the file, so that one copy is whole while the other is written or spoilt.
+ * Every version starts with the magic and the version. */
+struct wl_ring_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t wire_version;
+    struct wl_seed seed;
+    struct wl_ring_info info;
+    uint64_t check; /* XXH3-64 of all before it */
+};
+
+/* The host's notes to recovery. Each is a 64-bit number in a cell: low word, high word, 0. */
+enum wl_note {
+    WL_NOTE_TAIL, /* one for each stream: cells before this are in the log */
+    WL_NOTE_DELIVERED = WL_NOTE_TAIL + WL_STREAMS, /* records of WL_STREAM_LOGS that are */
+    WL_NOTE_HEARTBEAT,                             /* when the drain last looked, UTC */
+    WL_NOTES
+};
+
+struct wl_ring_page {
+    struct wl_control controls[WL_STREAMS];
+    struct wl_cell notes[8]; /* a note's position is its index */
+    uint64_t clock_probe;    /* device writes: its clock, when asked */
+};
+
+enum {
+    WL_PAGE_BYTES = 4096,
+    WL_HEADER_BYTES = 2 * WL_PAGE_BYTES,
+    WL_CPU_MARK_CELLS = WL_HEAD_CELLS + 1,
+    WL_CPU_MARK_SLOTS = 8192,
+    WL_FIRSTS_BYTES = 256 * 1024,
+
+    WL_AT_PAGE = WL_HEADER_BYTES,
+    WL_AT_PROGRESS = WL_AT_PAGE + WL_PAGE_BYTES,
+    WL_AT_SLOTS = WL_AT_PROGRESS + WL_PROGRESS_COUNTERS * sizeof(uint64_t),
+    WL_AT_TEXT = WL_AT_SLOTS + WL_MAX_SITES * sizeof(struct wl_slot),
+    WL_AT_MARKS = WL_AT_TEXT + WL_SITE_TEXT_BYTES,
+    WL_AT_STREAMS = WL_AT_MARKS + WL_MARK_SLOTS * WL_MARK_CELLS * sizeof(struct wl_cell)
+};
+
+static_assert(sizeof(struct wl_cell) == 16 && sizeof(struct wl_head) == WL_HEAD_CELLS * WL_CELL_BYTES &&
+                  sizeof(struct wl_mark) == WL_MARK_CELLS * WL_CELL_BYTES && sizeof(struct wl_control) == 128,
+              "a new layout needs a new WL_WIRE_VERSION");
+static_assert(sizeof(struct wl_ring_header) == 4672, "a new layout needs a new WL_RING_VERSION");
+
+/* Spoilt cells at a live stream's tail, and what has been learnt about them. */
+struct wl_spoilage {
+    uint64_t at;        /* the tail when they were seen; 0: none were */
+    int64_t look_ns;    /* when to look again */
+    int64_t wait_ns;    /* between looks */
+    uint64_t frontier;  /* what had been claimed at the last look */
+    uint64_t condemned; /* whatever is still not whole before this never will be */
+};
+
+struct wl_ring_stream {
+    struct wl_cell *cells;
+    uint64_t size_cells;
+    bool overwrites;
+    _Atomic uint32_t patience;
+    uint64_t taken;     /* cells before this have been harvested */
+    uint64_t delivered; /* records harvested */
+    uint64_t limit;     /* where the current sweep ends */
+    _Atomic uint64_t released;
+    _Atomic uint64_t claimed; /* at least this far. Exact, and all stored, in a CPU ring made here */
+    struct wl_spoilage spoilage;
+};
+
+struct wl_site_state {
+    uint64_t tallies[WL_TALLIES]; /* as last put in a COUNTS block */
+    bool known;
+    bool fails;
+};
+
+struct wl_ring {
+    struct wl_shared shared;
+    char *bytes;
+    char path[WL_PATH_BYTES];
+    bool made_here;
+    struct wl_ring_header header; /* the only copy that is trusted */
+    struct wl_ring_stream streams[WL_STREAMS];
+    struct wl_site_state sites[WL_MAX_SITES];
+    bool described; /* its SOURCE block is out */
+    bool has_clock;
+    _Atomic uint64_t lost[WL_COUNTERS]; /* at no known site */
+    uint64_t lost_told[WL_COUNTERS];
+    uint64_t written; /* the sum of the sites' WL_TALLY_WRITTEN */
+    uint64_t dropped, failed;
+    int salvage_step;
+    bool salvage_is_live;
+};
+
+static inline struct wl_ring_page *wl_ring_page(const struct wl_ring *ring)
+{
+    return (struct wl_ring_page *)(ring->bytes + WL_AT_PAGE);
+}
+
+static inline struct wl_cell *wl_ring_slots(const struct wl_ring *ring)
+{
+    return (struct wl_cell *)(ring->bytes + WL_AT_SLOTS);
+}
+
+static inline struct wl_cell *wl_ring_marks(const struct wl_ring *ring)
+{
+    return (struct wl_cell *)(ring->bytes + WL_AT_MARKS);
+}
+
+static inline struct wl_cell *wl_stream_cell(const struct wl_ring_stream *stream, uint64_t position)
+{
+    return stream->cells + (position & (stream->size_cells - 1));
+}
+
+static inline bool wl_ring_is_gpu(const struct wl_ring *ring)
+{
+    return ring->header.info.source.role == WL_ROLE_GPU;
+}
+
+/* What a GPU's cell holds until it is first written: a faulty kernel's zeros must not look like it. */
+static inline struct wl_cell wl_ring_blank(const struct wl_ring *ring)
+{
+    uint32_t word = wl_ring_is_gpu(ring) ? ring->header.seed.last : 0;
+    return (struct wl_cell){{word, word, word}, word ? ~word : 0};
+}
+
+static inline struct wl_block_label wl_ring_label(const struct wl_ring *ring, enum wl_block_type type, uint32_t stream)
+{
+    return (struct wl_block_label){ring->header.info.log_id, type, ring->header.info.source_id, stream};
+}
+
+void wl_ring_put_note(struct wl_ring *ring, uint32_t note, uint64_t value);
+
+/* 0 if the note is spoilt. */
+uint64_t wl_ring_note(const struct wl_ring *ring, uint32_t note);
+
+#endif

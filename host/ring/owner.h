@@ -1,0 +1,50 @@
+/* What the process that makes a ring does with it. One thread at a time, unless stated. */
+#ifndef WL_RING_OWNER_H
+#define WL_RING_OWNER_H
+
+#include <warplog/internal/channel.h>
+
+#include "ring/ring.h"
+
+/* Makes the ring in `folder`, or with NULL in memory that dies with the process. info->source has its
+ * size and policy. A block_timeout_ns of 0 waits for ever. */
+int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t block_timeout_ns, struct wl_ring **ring);
+
+/* The whole mapping, for the driver to pin. */
+void *wl_ring_bytes(const struct wl_ring *ring, size_t *size);
+
+/* Fills in all of a channel but its state and epoch, and the gates as they start, for a device that sees
+ * the mapping at `address`. */
+void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_channel *channel, struct wl_gate gates[WL_STREAMS]);
+
+/* Where a device may store its clock, and a launch ring's WL_PROGRESS_COUNTERS, on a page of their own. Any thread. */
+uint64_t *wl_ring_clock_probe(const struct wl_ring *ring);
+uint64_t *wl_ring_progress(const struct wl_ring *ring);
+
+void wl_ring_set_clock(struct wl_ring *ring, struct wl_clock clock);
+void wl_ring_set_log_path(struct wl_ring *ring, const char *path);
+
+/* How far a ring has been harvested. */
+struct wl_ring_place {
+    uint64_t positions[WL_STREAMS];
+    uint64_t delivered;
+};
+
+struct wl_ring_place wl_ring_place(const struct wl_ring *ring);
+
+/* Frees the cells before a place, once they are in the log. May run beside a harvest. */
+void wl_ring_release(struct wl_ring *ring, const struct wl_ring_place *place);
+
+/* From now on writers drop rather than wait. */
+void wl_ring_shut(struct wl_ring *ring);
+
+/* Writes again what the host keeps in the ring, which a faulty kernel may have spoilt. Not beside a release. */
+void wl_ring_mend(struct wl_ring *ring);
+
+/* Tells recovery that the process was still alive now. */
+void wl_ring_beat(struct wl_ring *ring);
+
+/* In a forked child: lets go of the file's lock. Async-signal-safe. */
+void wl_ring_abandon(struct wl_ring *ring);
+
+#endif

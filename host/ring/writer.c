@@ -1,0 +1,223 @@
+#include "ring/writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "os/os.h"
+#include "ring/cells.h"
+#include "ring/layout.h"
+
+enum { KNOWN_SITES = 2 * WL_MAX_SITES, FIRST_ASSERTS = 1024, WAKES_IN_A_LAP = 4 };
+
+#define POLL_NS 50000
+
+struct known_site {
+    _Atomic uint64_t key; /* 0: free */
+    uint32_t site;
+};
+
+/* A log that waits for room holds up no failure: each kind has a lock, over its streams and its sites' tallies. */
+struct wl_ring_writer {
+    struct wl_ring *ring;
+    void (*wake)(void);
+    pthread_mutex_t locks[2];
+    uint64_t stalled_tail[WL_STREAMS];
+    int64_t stalled_since_ns[WL_STREAMS];
+    uint64_t tallies[WL_MAX_SITES][WL_TALLIES];
+
+    pthread_mutex_t table_lock;
+    uint32_t sites, text_bytes;
+    struct known_site known[KNOWN_SITES];
+};
+
+static void make_lock(pthread_mutex_t *mutex)
+{
+    pthread_mutexattr_t robust;
+
+    pthread_mutexattr_init(&robust);
+    pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(mutex, &robust);
+    pthread_mutexattr_destroy(&robust);
+}
+
+/* A thread that died in here had published nothing, so the next one writes over its cells. */
+static void lock(pthread_mutex_t *mutex)
+{
+    if (pthread_mutex_lock(mutex) == EOWNERDEAD)
+        pthread_mutex_consistent(mutex);
+}
+
+struct wl_ring_writer *wl_ring_writer_new(struct wl_ring *ring, void (*wake)(void))
+{
+    struct wl_ring_writer *writer = calloc(1, sizeof *writer);
+
+    if (!writer)
+        return NULL;
+    writer->ring = ring;
+    writer->wake = wake;
+    make_lock(&writer->locks[0]);
+    make_lock(&writer->locks[1]);
+    make_lock(&writer->table_lock);
+    return writer;
+}
+
+void wl_ring_writer_free(struct wl_ring_writer *writer)
+{
+    free(writer);
+}
+
+static struct known_site *find_site(struct wl_ring_writer *writer, uint64_t key, bool *found)
+{
+    for (uint64_t i = key >> 32;; i++) {
+        uint64_t there = writer->known[i % KNOWN_SITES].key;
+        *found = there == key;
+        if (there == key || there == 0)
+            return &writer->known[i % KNOWN_SITES];
+    }
+}
+
+static uint32_t describe(struct wl_ring_writer *writer, uint32_t line, uint32_t shape, const char *text, uint32_t size)
+{
+    struct wl_ring *ring = writer->ring;
+    uint32_t site = ++writer->sites;
+    uint32_t hash = 0;
+
+    for (uint32_t i = 0; i < size; i++)
+        hash = wl_text_hash(hash, (unsigned char)text[i]);
+    memcpy(ring->bytes + WL_AT_TEXT + writer->text_bytes, text, size);
+    /* [described] Pairs with wl_site_table_update(). */
+    atomic_thread_fence(memory_order_release);
+    wl_cell_store(wl_ring_slots(ring) + site * WL_SLOT_CELLS,
+                  wl_cell_make(ring->header.seed, site * WL_SLOT_CELLS ^ hash, writer->text_bytes, line, shape | size << WL_SHAPE_BITS));
+    writer->text_bytes += size;
+    return site;
+}
+
+uint32_t wl_ring_add_site(struct wl_ring_writer *writer, uint32_t line, uint32_t shape, const char *text, size_t size)
+{
+    uint64_t key = (wl_hash(text, size) ^ ((uint64_t)line << 32 | shape) * 0x9e3779b97f4a7c15U) | 1;
+    bool found = false;
+    struct known_site *known = find_site(writer, key, &found);
+
+    if (found)
+        return known->site;
+    lock(&writer->table_lock);
+    known = find_site(writer, key, &found);
+    if (!found && writer->sites + 1 < WL_MAX_SITES && size <= WL_SITE_TEXT_BYTES - writer->text_bytes) {
+        known->site = describe(writer, line, shape, text, (uint32_t)size);
+        known->key = key;
+    }
+    uint32_t site = known->site;
+    pthread_mutex_unlock(&writer->table_lock);
+    return site;
+}
+
+/* Returns the count before. */
+static uint64_t add_to_tally(struct wl_ring_writer *writer, uint32_t site, enum wl_tally tally)
+{
+    uint32_t index = site * WL_SLOT_CELLS + 1 + tally;
+    uint64_t count = ++writer->tallies[site][tally];
+
+    wl_cell_store(wl_ring_slots(writer->ring) + index, wl_cell_of_number(writer->ring->header.seed, index, 2 * count));
+    return count - 1;
+}
+
+/* Ends with room, or when the tail has stood still for the stream's patience. */
+static bool await_room(struct wl_ring_writer *writer, enum wl_stream index, uint64_t end)
+{
+    struct wl_ring_stream *stream = &writer->ring->streams[index];
+
+    for (;;) {
+        uint64_t tail = stream->released; /* [reuse] Pairs with wl_ring_release(). */
+        if (stream->overwrites || end - tail <= stream->size_cells)
+            return true;
+        int64_t now = wl_monotonic_ns();
+        if (writer->stalled_tail[index] != tail) {
+            writer->stalled_tail[index] = tail;
+            writer->stalled_since_ns[index] = now;
+            writer->wake();
+        }
+        if ((now - writer->stalled_since_ns[index]) >> WL_TICK_SHIFT >= stream->patience)
+            return false;
+        wl_sleep_ns(POLL_NS);
+    }
+}
+
+static void stamp(struct wl_head *head)
+{
+    uint64_t now = (uint64_t)wl_utc_ns();
+
+    head->lanes = 1;
+    head->time_low = (uint32_t)now;
+    head->time_high = (uint32_t)(now >> 32);
+}
+
+static struct wl_cell cell_of(const struct wl_ring *ring, const void *group, uint32_t index, uint32_t position)
+{
+    uint32_t words[WL_CELL_WORDS];
+
+    memcpy(words, (const char *)group + index * WL_CELL_BYTES, sizeof words);
+    return wl_cell_make(ring->header.seed, position, words[0], words[1], words[2]);
+}
+
+static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const struct wl_head *head)
+{
+    struct wl_ring *ring = writer->ring;
+    struct wl_ring_stream *stream = &ring->streams[index];
+    uint64_t start = atomic_load_explicit(&stream->claimed, memory_order_relaxed);
+    uint32_t cells = WL_HEAD_CELLS + (head->site_rows >> 16);
+
+    if (!await_room(writer, index, start + cells))
+        return false;
+    for (uint32_t i = 0; i < cells; i++) {
+        struct wl_cell cell = cell_of(ring, head, i, (uint32_t)start + i);
+        cell.tag ^= i == 0 ? WL_TAG_HEAD : 0;
+        wl_cell_store(wl_stream_cell(stream, start + i), cell);
+    }
+    wl_word_store(&wl_ring_page(ring)->controls[index].closed_at, start + cells);
+    atomic_store_explicit(&stream->claimed, start + cells, memory_order_release);
+    if (!stream->overwrites && (start ^ (start + cells)) >= stream->size_cells / WAKES_IN_A_LAP)
+        writer->wake();
+    return true;
+}
+
+static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape)
+{
+    const struct wl_ring_info *info = &writer->ring->header.info;
+    uint32_t site = head->site_rows & WL_SITE_NUMBER;
+    bool fails = (shape & 0xff) >= WL_FORM_CONDITION;
+    enum wl_stream stream = WL_STREAM_LOGS;
+
+    if (fails || (info->site_limit[0] != UINT64_MAX && site != 0)) {
+        uint64_t before = add_to_tally(writer, site, WL_TALLY_SEEN);
+        if (before >= info->site_limit[fails])
+            return;
+        if (fails)
+            stream = before < ((shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1) ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES;
+    }
+    stamp(head);
+    if (site == 0 || !put_group(writer, stream, head))
+        add_to_tally(writer, site, WL_TALLY_DROPPED);
+    else if (writer->ring->streams[stream].overwrites)
+        add_to_tally(writer, site, WL_TALLY_WRITTEN);
+}
+
+void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape)
+{
+    pthread_mutex_t *mutex = &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || (head->site_rows & WL_SITE_NUMBER) == 0];
+
+    lock(mutex);
+    append(writer, head, shape);
+    pthread_mutex_unlock(mutex);
+}
+
+void wl_ring_mark(struct wl_ring_writer *writer, uint32_t slot, struct wl_mark_group *mark)
+{
+    struct wl_cell *cells = wl_ring_marks(writer->ring) + slot % WL_CPU_MARK_SLOTS * WL_CPU_MARK_CELLS;
+
+    stamp(&mark->head);
+    for (uint32_t i = 0; i < WL_CPU_MARK_CELLS; i++)
+        wl_cell_store(cells + i, cell_of(writer->ring, mark, i, mark->head.time_low + i));
+}
