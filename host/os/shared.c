@@ -19,6 +19,19 @@ static int map(struct wl_shared *shared, size_t size, int protection, int flags)
     return 0;
 }
 
+/* In a program started with stdout closed, its printf would otherwise write into the file. */
+static int move_above_console(struct wl_shared *shared)
+{
+    if (shared->descriptor > STDERR_FILENO)
+        return 0;
+    int moved = fcntl(shared->descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (moved < 0)
+        return -errno;
+    close(shared->descriptor);
+    shared->descriptor = moved;
+    return 0;
+}
+
 /* Allocates the pages now: touching a hole in a full tmpfs is a SIGBUS. */
 static int fill_file(int descriptor, size_t size, const void *head, size_t head_size)
 {
@@ -45,6 +58,9 @@ int wl_shared_make(struct wl_shared *shared, const char *path, size_t size, cons
         shared->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (shared->descriptor < 0)
             return -errno;
+        error = move_above_console(shared);
+    }
+    if (path && !error) {
         error = fill_file(shared->descriptor, size, head, head_size);
     }
     if (!error)

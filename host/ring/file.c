@@ -325,7 +325,6 @@ void wl_ring_shut(struct wl_ring *ring)
 {
     for (uint32_t i = 0; i < WL_STREAMS; i++)
         ring->streams[i].patience = 0;
-    wl_ring_mend(ring);
 }
 
 void wl_ring_beat(struct wl_ring *ring)

@@ -8,6 +8,8 @@
 
 /* ---- Records: streams.c ---- */
 
+uint64_t wl_stream_size_cells(const struct wl_ring *ring, enum wl_stream stream);
+
 /* Takes the whole groups at the tail of a live stream that does not overwrite, until out holds about
  * full_bytes. Waits at a hole that a writer will fill, and in time passes one that was written over.
  * Returns whether the tail moved. */

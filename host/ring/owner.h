@@ -35,7 +35,7 @@ struct wl_ring_place wl_ring_place(const struct wl_ring *ring);
 /* Frees the cells before a place, once they are in the log. May run beside a harvest. */
 void wl_ring_release(struct wl_ring *ring, const struct wl_ring_place *place);
 
-/* From now on writers drop rather than wait. */
+/* Writers drop rather than wait: CPU threads at once, and devices from the next release. Any thread. */
 void wl_ring_shut(struct wl_ring *ring);
 
 /* Writes again what the host keeps in the ring, which a faulty kernel may have spoilt. Not beside a release. */

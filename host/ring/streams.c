@@ -204,6 +204,11 @@ static void give_up_cells(struct wl_ring *ring, struct wl_ring_stream *stream, u
         wl_cell_store(wl_stream_cell(stream, from), wl_ring_blank(ring));
 }
 
+uint64_t wl_stream_size_cells(const struct wl_ring *ring, enum wl_stream index)
+{
+    return ring->streams[index].size_cells;
+}
+
 bool wl_stream_take(struct wl_ring *ring, enum wl_stream index, struct wl_buffer *out, size_t full_bytes)
 {
     struct wl_ring_stream *stream = &ring->streams[index];

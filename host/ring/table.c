@@ -144,7 +144,7 @@ void wl_ring_take_counts(struct wl_ring *ring, int64_t time_ns, bool always, str
         uint64_t total = ring->lost[cause];
         if (total > ring->lost_told[cause]) {
             add_count(&counts, 0, cause, total);
-            ring->dropped += cause == WL_LOSS_FILE_ERROR ? 0 : total - ring->lost_told[cause];
+            ring->dropped += total - ring->lost_told[cause];
             ring->lost_told[cause] = total;
         }
     }

@@ -125,7 +125,7 @@ static uint64_t add_to_tally(struct wl_ring_writer *writer, uint32_t site, enum 
 }
 
 /* Ends with room, or when the tail has stood still for the stream's patience. */
-static bool await_room(struct wl_ring_writer *writer, enum wl_stream index, uint64_t end)
+static bool await_room(struct wl_ring_writer *writer, enum wl_stream index, uint64_t end, bool may_wait)
 {
     struct wl_ring_stream *stream = &writer->ring->streams[index];
 
@@ -139,7 +139,7 @@ static bool await_room(struct wl_ring_writer *writer, enum wl_stream index, uint
             writer->stalled_since_ns[index] = now;
             writer->wake();
         }
-        if ((now - writer->stalled_since_ns[index]) >> WL_TICK_SHIFT >= stream->patience)
+        if (!may_wait || (now - writer->stalled_since_ns[index]) >> WL_TICK_SHIFT >= stream->patience)
             return false;
         wl_sleep_ns(POLL_NS);
     }
@@ -162,14 +162,14 @@ static struct wl_cell cell_of(const struct wl_ring *ring, const void *group, uin
     return wl_cell_make(ring->header.seed, position, words[0], words[1], words[2]);
 }
 
-static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const struct wl_head *head)
+static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const struct wl_head *head, bool may_wait)
 {
     struct wl_ring *ring = writer->ring;
     struct wl_ring_stream *stream = &ring->streams[index];
     uint64_t start = atomic_load_explicit(&stream->claimed, memory_order_relaxed);
     uint32_t cells = WL_HEAD_CELLS + (head->site_rows >> 16);
 
-    if (!await_room(writer, index, start + cells))
+    if (!await_room(writer, index, start + cells, may_wait))
         return false;
     for (uint32_t i = 0; i < cells; i++) {
         struct wl_cell cell = cell_of(ring, head, i, (uint32_t)start + i);
@@ -183,7 +183,7 @@ static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const
     return true;
 }
 
-static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape)
+static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
 {
     const struct wl_ring_info *info = &writer->ring->header.info;
     uint32_t site = head->site_rows & WL_SITE_NUMBER;
@@ -198,18 +198,18 @@ static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t
             stream = before < ((shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1) ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES;
     }
     stamp(head);
-    if (site == 0 || !put_group(writer, stream, head))
+    if (site == 0 || !put_group(writer, stream, head, may_wait))
         add_to_tally(writer, site, WL_TALLY_DROPPED);
     else if (writer->ring->streams[stream].overwrites)
         add_to_tally(writer, site, WL_TALLY_WRITTEN);
 }
 
-void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape)
+void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
 {
     pthread_mutex_t *mutex = &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || (head->site_rows & WL_SITE_NUMBER) == 0];
 
     lock(mutex);
-    append(writer, head, shape);
+    append(writer, head, shape, may_wait);
     pthread_mutex_unlock(mutex);
 }
 

@@ -27,7 +27,7 @@ struct wl_mark_group {
 
 /* Appends a group: a head, and the rows that follow it in memory. It applies the site limit and the policy,
  * and counts what it does not keep. A wait for room ends as a device's does. */
-void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape);
+void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait);
 
 /* Replaces the mark in a slot. Never waits. */
 void wl_ring_mark(struct wl_ring_writer *writer, uint32_t slot, struct wl_mark_group *mark);

@@ -1,0 +1,73 @@
+#include "live/cpu_ring.h"
+
+#include <errno.h>
+
+#include "live/drain.h"
+#include "live/rings.h"
+#include "os/os.h"
+
+#define FINISH_NS WL_SECOND
+#define POLL_NS 100000
+
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+struct wl_ring_writer *wl_cpu_ring_enter(struct wl_cpu_ring *ring)
+{
+    if (!ring->writer)
+        return NULL;
+    /* [users] Pairs with wl_cpu_ring_close(): either it sees this user, or this sees no writer. */
+    ring->users++;
+    struct wl_ring_writer *writer = ring->writer;
+    if (!writer)
+        ring->users--;
+    return writer;
+}
+
+void wl_cpu_ring_leave(struct wl_cpu_ring *ring)
+{
+    ring->users--;
+}
+
+bool wl_cpu_ring_open(struct wl_cpu_ring *ring, const struct wl_source *source)
+{
+    int cancel = 0;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    pthread_mutex_lock(&opening);
+    if (!ring->writer && !ring->failed) {
+        int error = wl_rings_make(source, NULL, &ring->ring);
+        ring->writer = error ? NULL : wl_ring_writer_new(ring->ring, wl_drain_wake);
+        ring->failed = !ring->writer && error != -ESRCH;
+    }
+    bool is_open = ring->writer != NULL;
+    pthread_mutex_unlock(&opening);
+    pthread_setcancelstate(cancel, NULL);
+    return is_open;
+}
+
+struct wl_ring_writer *wl_cpu_ring_close(struct wl_cpu_ring *ring)
+{
+    pthread_mutex_lock(&opening);
+    struct wl_ring_writer *writer = atomic_exchange(&ring->writer, NULL); /* [users] */
+    ring->failed = false;
+    pthread_mutex_unlock(&opening);
+
+    for (int64_t deadline = wl_monotonic_ns() + FINISH_NS; writer && ring->users; wl_sleep_ns(POLL_NS))
+        if (wl_monotonic_ns() > deadline)
+            return NULL;
+    return writer;
+}
+
+void wl_cpu_ring_free(struct wl_cpu_ring *ring, struct wl_ring_writer *writer)
+{
+    if (!writer)
+        return;
+    wl_ring_writer_free(writer);
+    wl_ring_close(ring->ring);
+}
+
+void wl_cpu_ring_forget(struct wl_cpu_ring *ring)
+{
+    opening = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    *ring = (struct wl_cpu_ring){0};
+}

@@ -1,0 +1,35 @@
+/* A ring that CPU threads write, made at its first use and closed under their feet without harm. */
+#ifndef WL_LIVE_CPU_RING_H
+#define WL_LIVE_CPU_RING_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "ring/writer.h"
+
+/* All zeros is a closed one. */
+struct wl_cpu_ring {
+    struct wl_ring_writer *_Atomic writer;
+    struct wl_ring *ring;
+    atomic_uint users;
+    bool failed; /* it could not be made, and is not tried again until it has been closed */
+};
+
+/* Returns the writer, which lasts until wl_cpu_ring_leave(), or NULL if the ring is not open. */
+struct wl_ring_writer *wl_cpu_ring_enter(struct wl_cpu_ring *ring);
+void wl_cpu_ring_leave(struct wl_cpu_ring *ring);
+
+/* Makes the ring unless it is open. False if logging is stopped or it cannot be made. */
+bool wl_cpu_ring_open(struct wl_cpu_ring *ring, const struct wl_source *source);
+
+/* After wl_rings_close(): turns new writers away, and gives those inside a bounded time to finish. Returns the writer
+ * for wl_cpu_ring_free(), or NULL if there is none or one of them is stuck. */
+struct wl_ring_writer *wl_cpu_ring_close(struct wl_cpu_ring *ring);
+
+/* Once the drain has stopped. */
+void wl_cpu_ring_free(struct wl_cpu_ring *ring, struct wl_ring_writer *writer);
+
+/* In a forked child, where the ring is not mapped. */
+void wl_cpu_ring_forget(struct wl_cpu_ring *ring);
+
+#endif
