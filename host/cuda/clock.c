@@ -13,7 +13,7 @@
 #define MOST_DRIFT_PPB 500000 /* beyond it, the host's clock was set */
 
 /* The kernel as text, which any driver can compile, and as machine code if there was an nvcc to make it. */
-#define EMBED(name, file)                                                                          \
+#define EMBED(name, file)                                                                                \
     __asm__(".pushsection .rodata\n.balign 16\n" #name ":\n.incbin \"" file "\"\n.byte 0\n.popsection"); \
     extern const char name[] __attribute__((visibility("hidden")))
 
@@ -23,9 +23,10 @@ EMBED(wl_clock_code, WL_CLOCK_CODE);
 static bool load(struct wl_calibration *calibration)
 {
     if (!calibration->kernel && !calibration->unavailable)
-        calibration->unavailable = (wl_cu.cuModuleLoadData(&calibration->module, wl_clock_code) != 0 &&
-                                    wl_cu.cuModuleLoadData(&calibration->module, wl_clock_text) != 0) ||
-                                   wl_cu.cuModuleGetFunction(&calibration->kernel, calibration->module, "warplog_clock") != 0;
+        calibration->unavailable =
+            (wl_cu.cuModuleLoadData(&calibration->module, wl_clock_code) != 0 &&
+             wl_cu.cuModuleLoadData(&calibration->module, wl_clock_text) != 0) ||
+            wl_cu.cuModuleGetFunction(&calibration->kernel, calibration->module, "warplog_clock") != 0;
     return !calibration->unavailable;
 }
 
@@ -86,7 +87,9 @@ bool wl_calibrate(struct wl_calibration *calibration)
     calibration->launched_over = launched ? probe + 1 : 0;
 
     int64_t next = heard ? 3 * calibration->interval_ns : 3 * calibration->interval_ns / 2;
-    calibration->interval_ns = next < FIRST_INTERVAL_NS ? FIRST_INTERVAL_NS : next > LAST_INTERVAL_NS ? LAST_INTERVAL_NS : next;
+    calibration->interval_ns = next < FIRST_INTERVAL_NS  ? FIRST_INTERVAL_NS
+                               : next > LAST_INTERVAL_NS ? LAST_INTERVAL_NS
+                                                         : next;
     calibration->due_ns = wl_monotonic_ns() + calibration->interval_ns;
     if (heard) {
         sample.drift_ppb = drift_between(&calibration->clock, &sample);

@@ -5,7 +5,7 @@
 #include "log/block.h"
 
 struct wl_calibration {
-    const uint64_t *probe; /* in mapped memory */
+    const uint64_t *probe;  /* in mapped memory */
     uint64_t probe_address; /* as the device sees it */
     void *module, *kernel;
     bool unavailable;

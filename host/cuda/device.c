@@ -45,7 +45,8 @@ static int make_ring(struct wl_device *device, uint64_t *address)
             return 0;
         discard(device->ring);
     }
-    wl_notice("cannot pin a ring for device %d: %s. Its kernels will not log.", source.device, wl_driver_error_text(refusal));
+    wl_notice("cannot pin a ring for device %d: %s. Its kernels will not log.", source.device,
+              wl_driver_error_text(refusal));
     return -EIO;
 }
 
@@ -121,8 +122,11 @@ int wl_device_attach(void *context, uint64_t context_id, struct wl_choice choice
 
     if (!device)
         return -ENOMEM;
-    *device = (struct wl_device){.context = context, .context_id = context_id, .choice = choice,
-                                 .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *device = (struct wl_device){.context = context,
+                                 .context_id = context_id,
+                                 .choice = choice,
+                                 .mutex = PTHREAD_MUTEX_INITIALIZER,
+                                 .changed = PTHREAD_COND_INITIALIZER};
     int error = make_ring(device, &ring_address);
     if (error) {
         free(device);
@@ -156,7 +160,8 @@ int wl_device_read_gates(const struct wl_device *device, struct wl_gate gates[WL
     struct wl_copies copies = wl_copies_begin();
 
     if (!copies.error)
-        copies.error = wl_cu.cuMemcpyDtoHAsync(gates, STATE_AT(device, gates), WL_STREAMS * sizeof *gates, copies.stream);
+        copies.error =
+            wl_cu.cuMemcpyDtoHAsync(gates, STATE_AT(device, gates), WL_STREAMS * sizeof *gates, copies.stream);
     return wl_copies_end(&copies);
 }
 

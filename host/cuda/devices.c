@@ -96,7 +96,8 @@ static void reap(const struct wl_device *current, bool idle_context)
         bool has_left = wl_watcher_join(device);
         if (has_left && device->retired && device->context == current->context && !same)
             device->context_is_gone = true;
-        if (has_left && (device->context_is_gone || (idle_context && same && device->retired && !device->has_strangers))) {
+        if (has_left &&
+            (device->context_is_gone || (idle_context && same && device->retired && !device->has_strangers))) {
             *link = device->next;
             wl_device_free(device);
         } else {
@@ -183,9 +184,10 @@ int wl_devices_bind_code(void *handle, enum wl_code kind)
     if (!wl_driver_load())
         return -ENODEV;
     int entered = wl_driver_enter();
-    int refusal = (kind == WL_CODE_MODULE ? wl_cu.cuModuleGetGlobal : wl_cu.cuLibraryGetGlobal)(&address, &size, handle, WL_CHANNEL_SYMBOL);
-    int error = refusal == WL_CU_NOT_FOUND         ? -ENOENT
-                : refusal == WL_CU_INVALID_CONTEXT ? -ENODEV
+    int refusal = (kind == WL_CODE_MODULE ? wl_cu.cuModuleGetGlobal : wl_cu.cuLibraryGetGlobal)(&address, &size, handle,
+                                                                                                WL_CHANNEL_SYMBOL);
+    int error = refusal == WL_CU_NOT_FOUND                     ? -ENOENT
+                : refusal == WL_CU_INVALID_CONTEXT             ? -ENODEV
                 : refusal || size != sizeof(struct wl_channel) ? -EINVAL
                                                                : bind_stranger(&address, 1);
     wl_driver_leave(entered);
@@ -203,7 +205,9 @@ static bool is_ready(uint64_t key)
 static int bind_found_units(const struct wl_buffer *addresses, int refusal, uint32_t version)
 {
     struct wl_device *device = NULL;
-    int error = refusal || !wl_driver_is_loaded() ? -ENODEV : bind_channels((const uint64_t *)addresses->data, addresses->size / sizeof(uint64_t), &device);
+    int error = refusal || !wl_driver_is_loaded()
+                    ? -ENODEV
+                    : bind_channels((const uint64_t *)addresses->data, addresses->size / sizeof(uint64_t), &device);
 
     if (!error) {
         free_retired(device);

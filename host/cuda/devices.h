@@ -19,7 +19,8 @@ int wl_devices_attach(void);
 /* The same, and connects a CUmodule or a CUlibrary. -ENOENT, in silence, if it does not use warplog. */
 int wl_devices_bind_code(void *handle, enum wl_code kind);
 
-/* Attaches the calling thread's device, making its context if need be, and connects every unit. Quick if that is done. */
+/* Attaches the calling thread's device, making its context if need be, and connects every unit. Quick if that is done.
+ */
 int wl_devices_bind_units(void);
 
 /* Asks every watcher, and waits a bounded time for them. */

@@ -35,7 +35,8 @@ static enum health look(const struct wl_device *device, int *error)
 
 static void save_fault(const struct wl_device *device, int error)
 {
-    struct wl_fault fault = {.time_ns = wl_utc_ns(), .code = error, .device = wl_ring_info(device->ring)->source.device};
+    struct wl_fault fault = {
+        .time_ns = wl_utc_ns(), .code = error, .device = wl_ring_info(device->ring)->source.device};
 
     snprintf(fault.name, sizeof fault.name, "%s", wl_driver_error_name(error));
     snprintf(fault.text, sizeof fault.text, "%s", wl_driver_error_text(error));

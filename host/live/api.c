@@ -20,7 +20,8 @@ int warplog_start(void)
         return error;
     if (wl_units_exist())
         return wl_devices_bind_units();
-    if (!was_started) { /* with no kernels the CPU's ring is sure to be wanted, and its first record should not pay for it */
+    if (!was_started) { /* with no kernels the CPU's ring is sure to be wanted, and its first record should not pay for
+                           it */
         struct wl_source source = wl_rings_source(WL_ROLE_CPU);
         return wl_cpu_ring_open(wl_instance_cpu_ring(), &source) ? 0 : -ENOMEM;
     }

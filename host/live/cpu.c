@@ -57,7 +57,8 @@ static bool filter_takes(const struct wl_host_site *site)
     const struct wl_filter *filter = wl_instance_filter();
 
     return !filter || is_mark(site) || is_failure(site) ||
-           (wl_filter_matches_block(filter, self.block[0]) && wl_filter_matches_thread(filter, self.thread[0]) && wl_filter_matches_file(filter, site->file));
+           (wl_filter_matches_block(filter, self.block[0]) && wl_filter_matches_thread(filter, self.thread[0]) &&
+            wl_filter_matches_file(filter, site->file));
 }
 
 static void write_mark(struct wl_ring_writer *writer, uint32_t site, const uint32_t *values)
@@ -88,11 +89,17 @@ static void print_to_console(const struct wl_host_site *site, const struct wl_pa
     struct wl_site_entry entry = {1, site->line, site->shape, packed->text_bytes};
     struct wl_site *described = NULL;
 
-    if ((int)(site->shape >> 8 & 0xff) < wl_instance_console_level() || wl_site_make(&entry, packed->text, &described) != 0)
+    if ((int)(site->shape >> 8 & 0xff) < wl_instance_console_level() ||
+        wl_site_make(&entry, packed->text, &described) != 0)
         return;
     struct wl_group group = {
-        .kind = described->kind, .level = described->level, .time_ns = wl_utc_ns(), .site = described,
-        .lanes = 1, .rows = packed->rows, .payload = packed->group.words,
+        .kind = described->kind,
+        .level = described->level,
+        .time_ns = wl_utc_ns(),
+        .site = described,
+        .lanes = 1,
+        .rows = packed->rows,
+        .payload = packed->group.words,
     };
     memcpy(group.block, self.block, sizeof self.block);
     memcpy(group.cpu_thread, self.thread, sizeof self.thread);

@@ -195,7 +195,8 @@ static void stop(struct job *job)
     wl_rounds_settle(rounds);
     if (drain.file && wl_logfile_exists(drain.file)) {
         end.time_ns = wl_utc_ns();
-        wl_block_append(wl_output_batch(rounds->output), (struct wl_block_label){drain.log_id, WL_BLOCK_END, 0, 0}, &end, sizeof end);
+        wl_block_append(wl_output_batch(rounds->output), (struct wl_block_label){drain.log_id, WL_BLOCK_END, 0, 0},
+                        &end, sizeof end);
         wl_rounds_settle(rounds);
     }
     while (rounds->count)
@@ -312,5 +313,6 @@ void wl_drain_after_fork(bool in_child)
         return;
     for (size_t i = 0; i < drain.count; i++)
         wl_ring_abandon(drain.rings[i]);
-    drain = (struct drain){.mutex = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
+    drain = (struct drain){
+        .mutex = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
 }

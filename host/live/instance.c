@@ -73,7 +73,8 @@ static void choose_early_levels(void)
 
     instance.level = level_from("WARPLOG_LEVEL", defaults()->level);
     instance.console_level = level_from("WARPLOG_CONSOLE", defaults()->console);
-    instance.checks_stop = on_check && wl_trim(on_check).size ? wl_is_one_of(wl_trim(on_check), "stop") : defaults()->checks_stop;
+    instance.checks_stop =
+        on_check && wl_trim(on_check).size ? wl_is_one_of(wl_trim(on_check), "stop") : defaults()->checks_stop;
     instance.has_levels = true;
 }
 
@@ -145,12 +146,14 @@ static void choose_file(void)
     int error = wl_expand_file_name(inherited.settings.file, &instance.process, path);
 
     if (error)
-        wl_notice("cannot use WARPLOG_FILE=%s: %s. There will be no log file.", inherited.settings.file, strerror(-error));
+        wl_notice("cannot use WARPLOG_FILE=%s: %s. There will be no log file.", inherited.settings.file,
+                  strerror(-error));
     if (instance.log_id && strcmp(path, instance.planned_path) == 0)
         return;
     memcpy(instance.planned_path, path, sizeof path);
     instance.log_id = wl_random() | 1;
-    instance.file = path[0] ? wl_logfile_new(path, instance.log_id, &instance.process, inherited.settings.file_limit) : NULL;
+    instance.file =
+        path[0] ? wl_logfile_new(path, instance.log_id, &instance.process, inherited.settings.file_limit) : NULL;
 }
 
 static int start(void)
@@ -213,7 +216,8 @@ void wl_instance_stop(enum wl_end_reason reason)
 int wl_instance_set(const char *name, const char *value)
 {
     pthread_mutex_lock(&mutex);
-    int error = instance.started ? wl_settings_change(&inherited.settings, name, value) : wl_settings_set(defaults(), name, value);
+    int error = instance.started ? wl_settings_change(&inherited.settings, name, value)
+                                 : wl_settings_set(defaults(), name, value);
     if (!error && instance.started) {
         apply_settings();
     } else if (!error) {

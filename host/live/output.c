@@ -102,7 +102,8 @@ static int write_refusals(struct wl_output *output)
             int64_t time_ns;
             struct wl_count_entry entry;
         } body = {wl_utc_ns(), {.counter = WL_LOSS_FILE_ERROR, .total = each[i].records}};
-        wl_block_append(&blocks, (struct wl_block_label){output->log_id, WL_BLOCK_COUNTS, each[i].source, 0}, &body, sizeof body);
+        wl_block_append(&blocks, (struct wl_block_label){output->log_id, WL_BLOCK_COUNTS, each[i].source, 0}, &body,
+                        sizeof body);
     }
     int error = blocks.size ? wl_logfile_append(output->file, blocks.data, blocks.size) : 0;
     wl_buffer_free(&blocks);

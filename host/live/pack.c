@@ -60,7 +60,8 @@ static void add_array(struct packing *packing, const struct wl_host_argument *ar
 
     *packing->type++ = WL_TYPE_ARRAY;
     *packing->type++ = (char)array->element;
-    add_extra(packing, pointer_of(array), (size_t)kept * element_bytes(array->element), WL_MAX_RECORD_BYTES, kept < asked ? WL_LENGTH_CUT : 0);
+    add_extra(packing, pointer_of(array), (size_t)kept * element_bytes(array->element), WL_MAX_RECORD_BYTES,
+              kept < asked ? WL_LENGTH_CUT : 0);
     *packing->word++ = asked;
 }
 
@@ -93,7 +94,8 @@ static void find_uses(const struct wl_host_site *site, struct wl_use *uses, uint
         wl_format_uses(site->format, uses + operands, count - operands);
 }
 
-static void add_arguments(struct packing *packing, const struct wl_host_site *site, const struct wl_host_argument *arguments, uint32_t count)
+static void add_arguments(struct packing *packing, const struct wl_host_site *site,
+                          const struct wl_host_argument *arguments, uint32_t count)
 {
     struct wl_use uses[MAX_ENTRIES];
     bool has_uses = false;
@@ -108,7 +110,8 @@ static void add_arguments(struct packing *packing, const struct wl_host_site *si
             has_uses = true;
         }
         if (argument->type == WL_TYPE_STRING && uses[i].string)
-            add_string(packing, pointer_of(argument), uses[i].precision == WL_AMOUNT_STAR && i > 0 ? (int)argument[-1].as.bits : uses[i].precision);
+            add_string(packing, pointer_of(argument),
+                       uses[i].precision == WL_AMOUNT_STAR && i > 0 ? (int)argument[-1].as.bits : uses[i].precision);
         else if (argument->type == WL_TYPE_ARRAY)
             add_array(packing, argument);
         else
@@ -134,7 +137,8 @@ static void add_text(struct wl_packed *packed, const char *text, size_t most)
     packed->text[packed->text_bytes++] = '\0';
 }
 
-void wl_pack(struct wl_packed *packed, const struct wl_host_site *site, const struct wl_host_argument *arguments, uint32_t count)
+void wl_pack(struct wl_packed *packed, const struct wl_host_site *site, const struct wl_host_argument *arguments,
+             uint32_t count)
 {
     char *rows = (char *)packed->group.words;
     struct packing packing;

@@ -15,6 +15,7 @@ struct wl_packed {
 };
 
 /* What does not fit is cut. A mark gets exactly one row. */
-void wl_pack(struct wl_packed *packed, const struct wl_host_site *site, const struct wl_host_argument *arguments, uint32_t count);
+void wl_pack(struct wl_packed *packed, const struct wl_host_site *site, const struct wl_host_argument *arguments,
+             uint32_t count);
 
 #endif

@@ -74,7 +74,8 @@ static bool take_records(struct wl_rounds *rounds, struct wl_ring *ring)
 {
     bool firsts = wl_stream_take(ring, WL_STREAM_FIRSTS, batch(rounds), full_bytes(rounds));
     bool failures = wl_stream_take(ring, WL_STREAM_FAILURES, batch(rounds), full_bytes(rounds)) || firsts;
-    bool logs = !overwrites(ring, WL_STREAM_LOGS) && wl_stream_take(ring, WL_STREAM_LOGS, batch(rounds), full_bytes(rounds));
+    bool logs =
+        !overwrites(ring, WL_STREAM_LOGS) && wl_stream_take(ring, WL_STREAM_LOGS, batch(rounds), full_bytes(rounds));
 
     if (firsts)
         sweep_recorders(rounds);
@@ -172,6 +173,7 @@ void wl_rounds_save_scene(struct wl_rounds *rounds, struct wl_ring *faulted, con
     if (fault) {
         const struct wl_ring_info *info = wl_ring_info(faulted);
         wl_ring_describe(faulted, batch(rounds));
-        wl_block_append(batch(rounds), (struct wl_block_label){info->log_id, WL_BLOCK_FAULT, info->source_id, 0}, fault, sizeof *fault);
+        wl_block_append(batch(rounds), (struct wl_block_label){info->log_id, WL_BLOCK_FAULT, info->source_id, 0}, fault,
+                        sizeof *fault);
     }
 }

@@ -34,11 +34,11 @@ struct wl_block_header {
     char magic[4];
     uint16_t version;
     uint16_t type;
-    uint32_t size;   /* of the body */
-    uint32_t source; /* which ring of the process, from 1; 0 for the process as a whole */
-    uint64_t log_id; /* random, the same in every block of a log and in its rings */
-    uint64_t body_check; /* XXH3-64 of the body */
-    uint32_t stream;     /* enum wl_stream in RECORDS, else 0 */
+    uint32_t size;         /* of the body */
+    uint32_t source;       /* which ring of the process, from 1; 0 for the process as a whole */
+    uint64_t log_id;       /* random, the same in every block of a log and in its rings */
+    uint64_t body_check;   /* XXH3-64 of the body */
+    uint32_t stream;       /* enum wl_stream in RECORDS, else 0 */
     uint32_t header_check; /* low half of the XXH3-64 of the 36 bytes before it */
 };
 static_assert(sizeof(struct wl_block_header) == 40, "a new layout needs a new WL_LOG_VERSION");

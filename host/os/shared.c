@@ -64,7 +64,8 @@ int wl_shared_make(struct wl_shared *shared, const char *path, size_t size, cons
         error = fill_file(shared->descriptor, size, head, head_size);
     }
     if (!error)
-        error = map(shared, size, PROT_READ | PROT_WRITE, MAP_POPULATE | (path ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS));
+        error =
+            map(shared, size, PROT_READ | PROT_WRITE, MAP_POPULATE | (path ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS));
     if (!error) {
         madvise(shared->bytes, size, MADV_DONTFORK);
     } else if (path) {

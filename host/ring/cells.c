@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-size_t wl_cells_copy_portable(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed, uint32_t position)
+size_t wl_cells_copy_portable(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed,
+                              uint32_t position)
 {
     for (size_t i = 0; i < count; i++) {
         struct wl_cell cell = wl_cell_load(cells + i);
@@ -48,7 +49,8 @@ AVX2 static inline bool all_whole(const __m256i pairs[4], struct wl_seed seed, u
 
 /* Each store's last two words are rubbish that the next one covers, so the last cell is left to the
  * portable code. */
-WL_RACES AVX2 static size_t copy_avx2(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed, uint32_t position)
+WL_RACES AVX2 static size_t copy_avx2(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed,
+                                      uint32_t position)
 {
     const __m256i without_tags = _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 3, 7);
     size_t done = 0;
@@ -78,5 +80,6 @@ size_t wl_cells_copy(uint32_t *words, const struct wl_cell *cells, size_t count,
     if (__builtin_cpu_supports("avx2"))
         done = copy_avx2(words, cells, count, seed, position);
 #endif
-    return done + wl_cells_copy_portable(words + done * WL_CELL_WORDS, cells + done, count - done, seed, position + (uint32_t)done);
+    return done + wl_cells_copy_portable(words + done * WL_CELL_WORDS, cells + done, count - done, seed,
+                                         position + (uint32_t)done);
 }

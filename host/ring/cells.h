@@ -66,9 +66,11 @@ static inline uint64_t wl_cell_number(const struct wl_cell *from, struct wl_seed
 
 /* Copies the words of the whole cells at the start of `cells`, the first being at `position`, and returns how
  * many there were. `words` has room for `count` cells. Uses vector code if the processor has it. */
-size_t wl_cells_copy(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed, uint32_t position);
+size_t wl_cells_copy(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed,
+                     uint32_t position);
 
 /* The same without vector code. */
-size_t wl_cells_copy_portable(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed, uint32_t position);
+size_t wl_cells_copy_portable(uint32_t *words, const struct wl_cell *cells, size_t count, struct wl_seed seed,
+                              uint32_t position);
 
 #endif

@@ -25,7 +25,8 @@ static uint64_t stream_bytes(uint64_t ring_bytes, enum wl_stream stream)
 
 static size_t file_bytes(uint64_t ring_bytes)
 {
-    return WL_AT_STREAMS + WL_FIRSTS_BYTES + stream_bytes(ring_bytes, WL_STREAM_FAILURES) + ring_bytes + WL_HEADER_BYTES;
+    return WL_AT_STREAMS + WL_FIRSTS_BYTES + stream_bytes(ring_bytes, WL_STREAM_FAILURES) + ring_bytes +
+           WL_HEADER_BYTES;
 }
 
 static void find_streams(struct wl_ring *ring)
@@ -93,13 +94,15 @@ int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t bl
 
     if (!ring)
         return -ENOMEM;
-    ring->header = (struct wl_ring_header){WL_RING_MAGIC, WL_RING_VERSION, WL_WIRE_VERSION, {(uint32_t)seed, (uint32_t)(seed >> 32) | 1}, *info, 0};
+    ring->header = (struct wl_ring_header){
+        WL_RING_MAGIC, WL_RING_VERSION, WL_WIRE_VERSION, {(uint32_t)seed, (uint32_t)(seed >> 32) | 1}, *info, 0};
     seal_header(&ring->header);
     if (folder && snprintf(ring->path, sizeof ring->path, "%s/" WL_RING_PREFIX "%u-%016" PRIx64 "-%u" WL_RING_SUFFIX,
                            folder, geteuid(), info->log_id, info->source_id) >= (int)sizeof ring->path)
         error = -ENAMETOOLONG;
     if (!error)
-        error = wl_shared_make(&ring->shared, folder ? ring->path : NULL, file_bytes(info->source.size_bytes), &ring->header, sizeof ring->header);
+        error = wl_shared_make(&ring->shared, folder ? ring->path : NULL, file_bytes(info->source.size_bytes),
+                               &ring->header, sizeof ring->header);
     if (error) {
         free(ring);
         return error;
@@ -110,7 +113,8 @@ int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t bl
     ring->has_clock = !wl_ring_is_gpu(ring);
     find_streams(ring);
     if (info->source.overflow == WL_OVERFLOW_BLOCK)
-        ring->streams[WL_STREAM_LOGS].patience = ring->streams[WL_STREAM_FAILURES].patience = patience_ticks(block_timeout_ns);
+        ring->streams[WL_STREAM_LOGS].patience = ring->streams[WL_STREAM_FAILURES].patience =
+            patience_ticks(block_timeout_ns);
     if (wl_ring_is_gpu(ring))
         blank_streams(ring);
     wl_ring_mend(ring);
@@ -128,10 +132,13 @@ static bool makes_sense(const struct wl_ring_info *info)
 {
     uint64_t size = info->source.size_bytes;
 
-    return size >= 64 * KIB && size <= 4 * KIB * KIB * KIB && (size & (size - 1)) == 0 && info->source.role <= WL_ROLE_LAUNCHES &&
-           info->source.overflow <= WL_OVERFLOW_OVERWRITE && ends_in_zero(info->log_path, sizeof info->log_path) &&
-           ends_in_zero(info->process.host, sizeof info->process.host) && ends_in_zero(info->process.job, sizeof info->process.job) &&
-           ends_in_zero(info->process.program, sizeof info->process.program) && ends_in_zero(info->source.name, sizeof info->source.name);
+    return size >= 64 * KIB && size <= 4 * KIB * KIB * KIB && (size & (size - 1)) == 0 &&
+           info->source.role <= WL_ROLE_LAUNCHES && info->source.overflow <= WL_OVERFLOW_OVERWRITE &&
+           ends_in_zero(info->log_path, sizeof info->log_path) &&
+           ends_in_zero(info->process.host, sizeof info->process.host) &&
+           ends_in_zero(info->process.job, sizeof info->process.job) &&
+           ends_in_zero(info->process.program, sizeof info->process.program) &&
+           ends_in_zero(info->source.name, sizeof info->source.name);
 }
 
 static int read_header(struct wl_ring_header *header, const char *at)
@@ -141,7 +148,9 @@ static int read_header(struct wl_ring_header *header, const char *at)
         return -EBADMSG;
     if (header->version > WL_RING_VERSION || header->wire_version > WL_WIRE_VERSION)
         return -EPROTONOSUPPORT;
-    return header->check == wl_hash(header, offsetof(struct wl_ring_header, check)) && makes_sense(&header->info) ? 0 : -EBADMSG;
+    return header->check == wl_hash(header, offsetof(struct wl_ring_header, check)) && makes_sense(&header->info)
+               ? 0
+               : -EBADMSG;
 }
 
 /* A file that is still too short for its header was being made, and holds no record: it has no bytes. */
@@ -240,7 +249,8 @@ static void *as_seen(const struct wl_ring *ring, uint64_t address, const void *p
     return (void *)(uintptr_t)(address + (uint64_t)((const char *)part - ring->bytes));
 }
 
-void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_channel *channel, struct wl_gate gates[WL_STREAMS])
+void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_channel *channel,
+                     struct wl_gate gates[WL_STREAMS])
 {
     *channel = (struct wl_channel){
         .slots = as_seen(ring, address, wl_ring_slots(ring)),
@@ -252,9 +262,11 @@ void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_cha
     };
     for (size_t i = 0; i < WL_STREAMS; i++) {
         const struct wl_ring_stream *stream = &ring->streams[i];
-        channel->streams[i] = (struct wl_stream_view){as_seen(ring, address, stream->cells), as_seen(ring, address, &wl_ring_page(ring)->controls[i]),
+        channel->streams[i] = (struct wl_stream_view){as_seen(ring, address, stream->cells),
+                                                      as_seen(ring, address, &wl_ring_page(ring)->controls[i]),
                                                       (uint32_t)stream->size_cells - 1, stream->overwrites};
-        gates[i] = (struct wl_gate){.word = WL_FIRST_POSITION << 32 | (WL_GATE_BIAS + stream->size_cells), .closed_at = WL_FIRST_POSITION};
+        gates[i] = (struct wl_gate){.word = WL_FIRST_POSITION << 32 | (WL_GATE_BIAS + stream->size_cells),
+                                    .closed_at = WL_FIRST_POSITION};
     }
 }
 
@@ -304,7 +316,8 @@ static void grant(struct wl_ring *ring, uint32_t index, uint64_t tail)
     wl_ring_put_note(ring, WL_NOTE_TAIL + index, tail);
     /* [reuse] Pairs with await_room() on a device and in wl_ring_append(). */
     atomic_store(&stream->released, tail);
-    wl_word_store(&wl_ring_page(ring)->controls[index].grant, (uint64_t)stream->patience << 32 | (uint32_t)(tail + stream->size_cells));
+    wl_word_store(&wl_ring_page(ring)->controls[index].grant,
+                  (uint64_t)stream->patience << 32 | (uint32_t)(tail + stream->size_cells));
 }
 
 void wl_ring_release(struct wl_ring *ring, const struct wl_ring_place *place)

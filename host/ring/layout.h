@@ -27,7 +27,7 @@ struct wl_ring_header {
 
 /* The host's notes to recovery. Each is a 64-bit number in a cell: low word, high word, 0. */
 enum wl_note {
-    WL_NOTE_TAIL, /* one for each stream: cells before this are in the log */
+    WL_NOTE_TAIL,                                  /* one for each stream: cells before this are in the log */
     WL_NOTE_DELIVERED = WL_NOTE_TAIL + WL_STREAMS, /* records of WL_STREAM_LOGS that are */
     WL_NOTE_HEARTBEAT,                             /* when the drain last looked, UTC */
     WL_NOTES

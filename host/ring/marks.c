@@ -41,7 +41,12 @@ static bool read_gpu_mark(const struct wl_ring *ring, uint32_t slot, struct wl_m
     uint32_t size_x = (mark.time_sizes >> 12 & 1023) + 1;
     uint32_t size_y = (mark.time_sizes >> 22) + 1;
     group->head = (struct wl_head){
-        (mark.site_thread & WL_SITE_NUMBER) | 1U << 16, 1U << thread % 32, thread / 32 * 32, (uint32_t)time, (uint32_t)(time >> 32), mark.launch,
+        (mark.site_thread & WL_SITE_NUMBER) | 1U << 16,
+        1U << thread % 32,
+        thread / 32 * 32,
+        (uint32_t)time,
+        (uint32_t)(time >> 32),
+        mark.launch,
         .at.gpu = {mark.block_x, mark.block_yz, 0, 0, size_x, size_y | (thread / (size_x * size_y) + 1) << 16},
     };
     memcpy(group->values, mark.values, sizeof mark.values);
@@ -83,7 +88,8 @@ static void send_marks(struct wl_ring *ring, struct marks *marks, struct wl_buff
         return;
     marks->prefix = (struct wl_records_prefix){ring->header.info.clock, 0, count, count * WL_CPU_MARK_CELLS};
     wl_ring_describe(ring, out);
-    wl_block_append(out, wl_ring_label(ring, WL_BLOCK_MARKS, 0), marks, sizeof marks->prefix + count * sizeof *marks->groups);
+    wl_block_append(out, wl_ring_label(ring, WL_BLOCK_MARKS, 0), marks,
+                    sizeof marks->prefix + count * sizeof *marks->groups);
     marks->prefix.records = 0;
 }
 

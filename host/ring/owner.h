@@ -15,7 +15,8 @@ void *wl_ring_bytes(const struct wl_ring *ring, size_t *size);
 
 /* Fills in all of a channel but its state and epoch, and the gates as they start, for a device that sees
  * the mapping at `address`. */
-void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_channel *channel, struct wl_gate gates[WL_STREAMS]);
+void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_channel *channel,
+                     struct wl_gate gates[WL_STREAMS]);
 
 /* Where a device may store its clock, and a launch ring's WL_PROGRESS_COUNTERS, on a page of their own. Any thread. */
 uint64_t *wl_ring_clock_probe(const struct wl_ring *ring);

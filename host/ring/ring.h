@@ -17,7 +17,7 @@ enum { WL_PATH_BYTES = 4096, WL_PROGRESS_COUNTERS = 512 };
 struct wl_ring_info {
     uint64_t log_id;
     uint32_t source_id;
-    uint32_t checks_stop; /* WARPLOG_ON_CHECK=stop */
+    uint32_t checks_stop;   /* WARPLOG_ON_CHECK=stop */
     uint64_t site_limit[2]; /* for logs, for failures; UINT64_MAX: none */
     struct wl_process process;
     struct wl_source source;

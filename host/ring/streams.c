@@ -48,11 +48,13 @@ static bool knows_its_end(const struct wl_ring *ring)
 static size_t copy_run(const struct wl_ring *ring, const struct wl_ring_stream *stream, uint32_t *words, size_t most)
 {
     size_t before_wrap = lesser(most, stream->size_cells - (stream->taken & (stream->size_cells - 1)));
-    size_t done = wl_cells_copy(words, wl_stream_cell(stream, stream->taken), before_wrap, ring->header.seed, (uint32_t)stream->taken);
+    size_t done = wl_cells_copy(words, wl_stream_cell(stream, stream->taken), before_wrap, ring->header.seed,
+                                (uint32_t)stream->taken);
 
     if (done < before_wrap)
         return done;
-    return done + wl_cells_copy(words + done * WL_CELL_WORDS, stream->cells, lesser(most - done, stream->size_cells), ring->header.seed, (uint32_t)(stream->taken + done));
+    return done + wl_cells_copy(words + done * WL_CELL_WORDS, stream->cells, lesser(most - done, stream->size_cells),
+                                ring->header.seed, (uint32_t)(stream->taken + done));
 }
 
 /* The whole groups of known sites at the start of some cells, and the group after them if that is whole too. */
@@ -88,7 +90,8 @@ static void guess_clock(struct wl_ring *ring, const uint32_t *words)
 
     memcpy(&head, words, sizeof head);
     uint64_t time = (uint64_t)head.time_high << 32 | head.time_low;
-    wl_ring_set_clock(ring, (struct wl_clock){.base_ns = (int64_t)time, .offset_ns = (int64_t)((uint64_t)wl_utc_ns() - time)});
+    wl_ring_set_clock(
+        ring, (struct wl_clock){.base_ns = (int64_t)time, .offset_ns = (int64_t)((uint64_t)wl_utc_ns() - time)});
 }
 
 /* Takes one block's worth from the tail, but nothing from `end` on. Returns whether to try again. */
@@ -137,7 +140,8 @@ static bool tail_is_spoilt(const struct wl_ring *ring, const struct wl_ring_stre
     for (uint64_t at = stream->taken; at < stream->taken + WL_MAX_GROUP_CELLS; at++) {
         struct wl_cell cell = wl_cell_load(wl_stream_cell(stream, at));
         if (!wl_cell_is_whole(cell, ring->header.seed, (uint32_t)at))
-            return memcmp(&cell, &blank, sizeof cell) != 0 && !wl_cell_is_whole(cell, ring->header.seed, (uint32_t)(at - stream->size_cells));
+            return memcmp(&cell, &blank, sizeof cell) != 0 &&
+                   !wl_cell_is_whole(cell, ring->header.seed, (uint32_t)(at - stream->size_cells));
     }
     return false;
 }
@@ -190,7 +194,9 @@ static void watch_spoilage(struct wl_ring *ring, enum wl_stream index)
     } else if (now >= spoilage->look_ns) {
         spoilage->condemned = greater(spoilage->condemned, spoilage->frontier);
         spoilage->frontier = greater(known_claims(ring, index), last_head(ring, stream, stream->size_cells));
-        spoilage->wait_ns = spoilage->frontier > stream->taken ? FIRST_LOOK_NS : (int64_t)lesser(2 * (uint64_t)spoilage->wait_ns, LAST_LOOK_NS);
+        spoilage->wait_ns = spoilage->frontier > stream->taken
+                                ? FIRST_LOOK_NS
+                                : (int64_t)lesser(2 * (uint64_t)spoilage->wait_ns, LAST_LOOK_NS);
         spoilage->look_ns = wl_monotonic_ns() + spoilage->wait_ns;
     }
 }

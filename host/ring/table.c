@@ -84,7 +84,8 @@ static void add_count(struct counts *counts, uint32_t site, enum wl_counter coun
 
     if (counts->used == ENTRIES_IN_A_BLOCK)
         send_counts(counts);
-    counts->body.entries[counts->used++] = (struct wl_count_entry){site, (uint16_t)counter, guessed ? WL_COUNT_AT_LEAST : 0, total};
+    counts->body.entries[counts->used++] =
+        (struct wl_count_entry){site, (uint16_t)counter, guessed ? WL_COUNT_AT_LEAST : 0, total};
 }
 
 static uint64_t read_tally(const struct wl_ring *ring, uint32_t site, enum wl_tally tally)

@@ -90,7 +90,8 @@ static uint32_t describe(struct wl_ring_writer *writer, uint32_t line, uint32_t 
     /* [described] Pairs with wl_site_table_update(). */
     atomic_thread_fence(memory_order_release);
     wl_cell_store(wl_ring_slots(ring) + site * WL_SLOT_CELLS,
-                  wl_cell_make(ring->header.seed, site * WL_SLOT_CELLS ^ hash, writer->text_bytes, line, shape | size << WL_SHAPE_BITS));
+                  wl_cell_make(ring->header.seed, site * WL_SLOT_CELLS ^ hash, writer->text_bytes, line,
+                               shape | size << WL_SHAPE_BITS));
     writer->text_bytes += size;
     return site;
 }
@@ -195,7 +196,8 @@ static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t
         if (before >= info->site_limit[fails])
             return;
         if (fails)
-            stream = before < ((shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1) ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES;
+            stream = before < ((shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1) ? WL_STREAM_FIRSTS
+                                                                                                  : WL_STREAM_FAILURES;
     }
     stamp(head);
     if (site == 0 || !put_group(writer, stream, head, may_wait))
@@ -206,7 +208,8 @@ static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t
 
 void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
 {
-    pthread_mutex_t *mutex = &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || (head->site_rows & WL_SITE_NUMBER) == 0];
+    pthread_mutex_t *mutex =
+        &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || (head->site_rows & WL_SITE_NUMBER) == 0];
 
     lock(mutex);
     append(writer, head, shape, may_wait);

@@ -51,8 +51,8 @@ WL_SHARED wl_u32 wl_text_hash(wl_u32 hash, wl_u32 byte)
 /* A GPU's marks: three cells for each hardware warp. They share one tag, from wl_mark_tag(), so that
  * cells of two marks never pass as one. */
 struct wl_mark {
-    wl_u32 time_low;   /* the writer's clock >> 10 */
-    wl_u32 time_sizes; /* its next 12 bits | blockDim.x - 1 << 12 | blockDim.y - 1 << 22 */
+    wl_u32 time_low;    /* the writer's clock >> 10 */
+    wl_u32 time_sizes;  /* its next 12 bits | blockDim.x - 1 << 12 | blockDim.y - 1 << 22 */
     wl_u32 site_thread; /* site | linear thread << 16 */
     wl_u32 launch, block_x, block_yz;
     wl_u32 values[WL_CELL_WORDS];
@@ -65,8 +65,8 @@ WL_SHARED wl_u32 wl_mark_tag(struct wl_seed seed, const struct wl_mark *mark)
 {
     wl_u64 values = (wl_u64)mark->values[0] * 0x9e3779b1U + (wl_u64)mark->values[1] * 0x85ebca77U +
                     (wl_u64)mark->values[2] * 0xc2b2ae3dU;
-    wl_u64 place = (wl_u64)mark->launch * 0x27d4eb2fU + (wl_u64)mark->block_x * 0x165667b1U +
-                   (wl_u64)mark->block_yz * 0xcc9e2d51U;
+    wl_u64 place =
+        (wl_u64)mark->launch * 0x27d4eb2fU + (wl_u64)mark->block_x * 0x165667b1U + (wl_u64)mark->block_yz * 0xcc9e2d51U;
     wl_u64 moment = (wl_u64)mark->site_thread * 0x1b873593U + (wl_u64)mark->time_sizes * 0xe6546b65U +
                     (wl_u64)(mark->time_low ^ seed.first) * 0x7feb352dU;
     wl_u64 sum = values + place + moment;
@@ -78,9 +78,9 @@ WL_SHARED wl_u32 wl_mark_tag(struct wl_seed seed, const struct wl_mark *mark)
 #define WL_GATE_BIAS 0x80000000U
 
 struct wl_gate {
-    wl_u64 word;   /* position << 32 | room + WL_GATE_BIAS. Closed while the room is negative */
+    wl_u64 word;      /* position << 32 | room + WL_GATE_BIAS. Closed while the room is negative */
     wl_u64 closed_at; /* the owner's, as in wl_control */
-    wl_u64 stall; /* the owner's: the last grant that was too small | the tick when it was first seen << 32 */
+    wl_u64 stall;     /* the owner's: the last grant that was too small | the tick when it was first seen << 32 */
     wl_u32 refusals;
     wl_u32 apart[25];
 };
@@ -114,8 +114,8 @@ struct wl_state {
     wl_u32 narrowed; /* host writes: WL_SITE_NARROWED or 0 */
     wl_u32 failure_tick;
     wl_u32 spare;
-    wl_u64 table_end; /* the next site << 32 | the next offset in the text */
-    struct wl_filter_tables filter;                 /* host writes */
+    wl_u64 table_end;                             /* the next site << 32 | the next offset in the text */
+    struct wl_filter_tables filter;               /* host writes */
     wl_u64 tallies[WL_MAX_SITES * WL_SLOT_CELLS]; /* indexed as the slots' cells: count << 1 | being mirrored */
     struct wl_found_site found[WL_FOUND_SITES];
 };

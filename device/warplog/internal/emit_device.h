@@ -33,9 +33,11 @@ struct static_text;
 
 template <class Site, wl_u32 FunctionSize, char... Types>
 struct static_text<Site, FunctionSize, codes<Types...>> {
-    static constexpr wl_u32 gap = size_with_zero(Site::file()) + size_with_zero(Site::format()) + size_with_zero(Site::source());
+    static constexpr wl_u32 gap =
+        size_with_zero(Site::file()) + size_with_zero(Site::format()) + size_with_zero(Site::source());
     static constexpr wl_u32 bytes = gap + FunctionSize + sizeof...(Types) + 1;
-    static_assert(bytes <= WL_MAX_TEXT_BYTES, "warplog: the format and the arguments' text are too long: the limit is 16,383 bytes");
+    static_assert(bytes <= WL_MAX_TEXT_BYTES,
+                  "warplog: the format and the arguments' text are too long: the limit is 16,383 bytes");
 
     const char *function;
 
@@ -100,7 +102,9 @@ template <class Site, wl_u32 FunctionSize, class... Fields>
 WL_DEVICE void device_emit(const char *function, Fields... fields)
 {
     constexpr int form = Site::shape & 0xff;
-    constexpr int way = form >= WL_FORM_CONDITION ? WL_FORM_CONDITION : form == WL_FORM_MARK ? WL_FORM_MARK : WL_FORM_LOG;
+    constexpr int way = form >= WL_FORM_CONDITION ? WL_FORM_CONDITION
+                        : form == WL_FORM_MARK    ? WL_FORM_MARK
+                                                  : WL_FORM_LOG;
     using text = static_text<Site, FunctionSize, typename joined<typename Fields::types...>::type>;
 
     emit_as(indices<way>(), text{function}, payload<Fields...>(fields...));

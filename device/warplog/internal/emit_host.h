@@ -10,12 +10,15 @@ namespace warplog_v1
 
 /* Room for a field's converted elements. Only an array has any. */
 template <class Field>
-struct scratch {};
+struct scratch {
+};
 
 template <class T>
 struct scratch<array_field<T>> {
     typename array_field<T>::stored items[array_field<T>::most];
-    scratch() {} // NOLINT: left uninitialised, since most of it goes unused
+    scratch()
+    {
+    } // NOLINT: left uninitialised, since most of it goes unused
 };
 
 struct host_arguments {
@@ -28,11 +31,23 @@ struct host_arguments {
         return *next++;
     }
 
-    static void set(wl_host_argument &argument, float value) { argument.as.real = (double)value; }
-    static void set(wl_host_argument &argument, double value) { argument.as.real = value; }
-    static void set(wl_host_argument &argument, address value) { argument.as.pointer = value; }
+    static void set(wl_host_argument &argument, float value)
+    {
+        argument.as.real = (double)value;
+    }
+    static void set(wl_host_argument &argument, double value)
+    {
+        argument.as.real = value;
+    }
+    static void set(wl_host_argument &argument, address value)
+    {
+        argument.as.pointer = value;
+    }
     template <class Integer>
-    static void set(wl_host_argument &argument, Integer value) { argument.as.bits = (wl_u64)value; }
+    static void set(wl_host_argument &argument, Integer value)
+    {
+        argument.as.bits = (wl_u64)value;
+    }
 
     template <char Code, class Plain, class Scratch>
     int add(const scalar_field<Code, Plain> &field, Scratch &&)

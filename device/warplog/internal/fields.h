@@ -9,7 +9,8 @@ namespace warplog_v1
 {
 
 template <char... Codes>
-struct codes {};
+struct codes {
+};
 
 template <char Code, class Plain>
 struct scalar_field {
@@ -92,7 +93,8 @@ WL_BOTH string_field capture_string(address text, int precision)
 }
 
 template <family Kind>
-struct as {};
+struct as {
+};
 
 /* The format decides: a char * under %p is never read. */
 template <family Wanted, class T>
@@ -128,13 +130,16 @@ WL_BOTH auto capture_members(const T &vector, indices<0, 1, I...>)
     static_assert(component::kind == family::integer || component::kind == family::real,
                   "warplog: WARPLOG_VALUES takes vectors of numbers only");
     return vector_field<component::code, typename component::type, indices<0, 1, I...>>{
-        {{component::plain(vector.x)}, {component::plain(vector.y)}, {component::plain(member(vector, indices<I>()))}...}};
+        {{component::plain(vector.x)},
+         {component::plain(vector.y)},
+         {component::plain(member(vector, indices<I>()))}...}};
 }
 
 template <class T>
 WL_BOTH auto capture_value(T value)
 {
-    return capture_members(value, typename choose<scalar<T>::kind == family::unknown, members_of<T>, indices<>>::type());
+    return capture_members(value,
+                           typename choose<scalar<T>::kind == family::unknown, members_of<T>, indices<>>::type());
 }
 
 template <class T, class Count>
@@ -171,7 +176,8 @@ struct joined<codes<A...>> {
 };
 
 template <char... A, char... B, class... Rest>
-struct joined<codes<A...>, codes<B...>, Rest...> : joined<codes<A..., B...>, Rest...> {};
+struct joined<codes<A...>, codes<B...>, Rest...> : joined<codes<A..., B...>, Rest...> {
+};
 
 template <class... Fields>
 WL_BOTH constexpr int fixed_words()
@@ -186,7 +192,9 @@ WL_BOTH constexpr int fixed_words()
 /* Evaluates a pack from left to right. */
 struct in_order {
     template <class... T>
-    WL_BOTH constexpr in_order(T...) {} // NOLINT(google-explicit-constructor)
+    WL_BOTH constexpr in_order(T...)
+    {
+    } // NOLINT(google-explicit-constructor)
 };
 
 } // namespace warplog_v1

@@ -23,7 +23,9 @@ struct format_walk {
     int stage = 0; /* 1: after the width; 2: after the precision */
     int precision = NO_PRECISION;
 
-    WL_BOTH constexpr explicit format_walk(const char *format) : at(format) {}
+    WL_BOTH constexpr explicit format_walk(const char *format) : at(format)
+    {
+    }
 
     WL_BOTH constexpr bool take(const char *set)
     {
@@ -140,7 +142,8 @@ struct argument_check {
 
 template <mistake Error, int Wanted, int Given>
 struct format_check {
-    static_assert(Error != mistake::unfinished, "warplog: the format ends inside a conversion; write %% for a percent sign");
+    static_assert(Error != mistake::unfinished,
+                  "warplog: the format ends inside a conversion; write %% for a percent sign");
     static_assert(Error != mistake::unknown, "warplog: the format has an unknown conversion");
     static_assert(Error != mistake::writes, "warplog: %n is not supported");
     static_assert(Error != mistake::wide, "warplog: wide characters (%lc, %ls) are not supported");

@@ -112,7 +112,9 @@ WL_BOTH void capture_all(const Sink &sink, indices<I...>, Arguments... arguments
     const int before[] = {NO_PRECISION, as_precision(arguments)...};
 
     sink.finish(capture(as<use_of<Site, I, Arguments>::wanted>(), arguments,
-                        use_of<Site, I, Arguments>::precision == STAR_PRECISION ? before[I] : use_of<Site, I, Arguments>::precision)...);
+                        use_of<Site, I, Arguments>::precision == STAR_PRECISION
+                            ? before[I]
+                            : use_of<Site, I, Arguments>::precision)...);
     (void)before;
 }
 
@@ -135,7 +137,8 @@ struct message<Site, FunctionSize> {
     template <class... Values>
     WL_BOTH void values(Values... each) const
     {
-        static_assert(sizeof...(Values) <= WL_MAX_VALUES, "warplog: too many arguments: WARPLOG_VALUES takes at most 16");
+        static_assert(sizeof...(Values) <= WL_MAX_VALUES,
+                      "warplog: too many arguments: WARPLOG_VALUES takes at most 16");
         finish(capture_value(each)...);
     }
 
@@ -193,42 +196,56 @@ WL_BOTH constexpr bool check(Site, const char (&function)[FunctionSize], A a, B 
 #define WL_SITE_CALL static constexpr
 #endif
 
-#define WL_SITE(site_shape, site_format, site_source)                                              \
-    [] {                                                                                           \
-        static_assert(::warplog_v1::is_literal<decltype(site_format)>::value,                      \
-                      "warplog: the format must be a string literal");                             \
-        struct wl_site_here {                                                                      \
-            enum : wl_u32 { line = __LINE__, shape = (wl_u32)(site_shape) };                       \
-            WL_SITE_CALL const char *file() { return __FILE__; }                                   \
-            WL_SITE_CALL const char *format() { return site_format; }                              \
-            WL_SITE_CALL const char *source() { return site_source; }                              \
-        };                                                                                         \
-        return wl_site_here();                                                                     \
+#define WL_SITE(site_shape, site_format, site_source)                         \
+    [] {                                                                      \
+        static_assert(::warplog_v1::is_literal<decltype(site_format)>::value, \
+                      "warplog: the format must be a string literal");        \
+        struct wl_site_here {                                                 \
+            enum : wl_u32 { line = __LINE__, shape = (wl_u32)(site_shape) };  \
+            WL_SITE_CALL const char *file()                                   \
+            {                                                                 \
+                return __FILE__;                                              \
+            }                                                                 \
+            WL_SITE_CALL const char *format()                                 \
+            {                                                                 \
+                return site_format;                                           \
+            }                                                                 \
+            WL_SITE_CALL const char *source()                                 \
+            {                                                                 \
+                return site_source;                                           \
+            }                                                                 \
+        };                                                                    \
+        return wl_site_here();                                                \
     }()
 
 #define WL_AT(shape, format, source) ::warplog_v1::at(WL_SITE(shape, format, source), __func__)
 #define WL_IF_ON(level, call) (__builtin_expect(::warplog_v1::level_is_on(level), 0) ? call : void())
 
-#define WL_LOG(form, level, source, ...) WL_IF_ON(level, WL_AT(WL_SHAPE(form, level), WL_FIRST(__VA_ARGS__), source)(__VA_ARGS__))
-#define WL_VALUES(source, ...) WL_IF_ON(WARPLOG_LEVEL_INFO, WL_AT(WL_SHAPE(WL_FORM_VALUES, WARPLOG_LEVEL_INFO), "", source).values(__VA_ARGS__))
-#define WL_ARRAY(source, pointer, count) WL_IF_ON(WARPLOG_LEVEL_INFO, WL_AT(WL_SHAPE(WL_FORM_ARRAY, WARPLOG_LEVEL_INFO), "", source).array(pointer, count))
+#define WL_LOG(form, level, source, ...) \
+    WL_IF_ON(level, WL_AT(WL_SHAPE(form, level), WL_FIRST(__VA_ARGS__), source)(__VA_ARGS__))
+#define WL_VALUES(source, ...) \
+    WL_IF_ON(WARPLOG_LEVEL_INFO, WL_AT(WL_SHAPE(WL_FORM_VALUES, WARPLOG_LEVEL_INFO), "", source).values(__VA_ARGS__))
+#define WL_ARRAY(source, pointer, count) \
+    WL_IF_ON(WARPLOG_LEVEL_INFO, WL_AT(WL_SHAPE(WL_FORM_ARRAY, WARPLOG_LEVEL_INFO), "", source).array(pointer, count))
 
-#define WL_MARK(source, ...)                                                                       \
-    (::warplog_v1::is_constant_evaluated() ? void() : WL_AT(WL_SHAPE(WL_FORM_MARK, WARPLOG_LEVEL_INFO), WL_FIRST(__VA_ARGS__), source)(__VA_ARGS__))
+#define WL_MARK(source, ...)               \
+    (::warplog_v1::is_constant_evaluated() \
+         ? void()                          \
+         : WL_AT(WL_SHAPE(WL_FORM_MARK, WARPLOG_LEVEL_INFO), WL_FIRST(__VA_ARGS__), source)(__VA_ARGS__))
 #define WL_MARK_CLEAR() (::warplog_v1::is_constant_evaluated() ? void() : ::warplog_v1::clear_mark())
 
-#define WL_CONDITION(shape, source, condition, ...)                                                \
-    ::warplog_v1::result(__builtin_expect(static_cast<bool>(condition), 1) ||                      \
+#define WL_CONDITION(shape, source, condition, ...)                           \
+    ::warplog_v1::result(__builtin_expect(static_cast<bool>(condition), 1) || \
                          (WL_AT(shape, WL_FIRST(__VA_ARGS__), source)(__VA_ARGS__), false))
 
-#define WL_CHECK_CALL(shape, source, a, b, ...)                                                    \
-    ::warplog_v1::check(WL_SITE(shape, WL_FIRST(__VA_ARGS__), source), __func__, a, b,             \
+#define WL_CHECK_CALL(shape, source, a, b, ...)                                        \
+    ::warplog_v1::check(WL_SITE(shape, WL_FIRST(__VA_ARGS__), source), __func__, a, b, \
                         [&](const auto &wl_message) { wl_message(__VA_ARGS__); })
 
 #if __cplusplus >= 201703L
 #define WL_COMPARISON(shape, source, a, b, ...) WL_CHECK_CALL(shape, source, a, b, __VA_ARGS__)
 #else /* C++14 cannot evaluate a lambda at compile time, so a comparison that holds there stops short of it */
-#define WL_COMPARISON(shape, source, a, b, ...)                                                    \
+#define WL_COMPARISON(shape, source, a, b, ...)                                                                  \
     ::warplog_v1::result((::warplog_v1::is_constant_evaluated() && ::warplog_v1::holds<(shape) & 0xff>(a, b)) || \
                          WL_CHECK_CALL(shape, source, a, b, __VA_ARGS__))
 #endif

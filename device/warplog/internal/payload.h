@@ -110,7 +110,8 @@ struct extras {
 
         WL_DEVICE wl_u32 piece(wl_u32 index) const
         {
-            using bits = typename choose<sizeof(stored) < 4, stored, typename choose<sizeof(stored) == 4, wl_u32, wl_u64>::type>::type;
+            using bits = typename choose<sizeof(stored) < 4, stored,
+                                         typename choose<sizeof(stored) == 4, wl_u32, wl_u64>::type>::type;
             constexpr wl_u32 pieces = sizeof(stored) / size;
             return (wl_u32)((wl_u64)same_bits<bits>(field.at(index / pieces)) >> index % pieces * 32);
         }

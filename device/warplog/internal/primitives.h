@@ -27,14 +27,14 @@ WL_DEVICE const wl_channel &channel()
     return warplog_channel<WL_WIRE_VERSION>;
 }
 
-#define WL_REGISTER(name, special)                                                                 \
-    WL_DEVICE wl_u32 name()                                                                        \
-    {                                                                                              \
-        wl_u32 value;                                                                              \
-        asm volatile("mov.u32 %0, %%" special ";" : "=r"(value));                                  \
-        return value;                                                                              \
+#define WL_REGISTER(name, special)                                \
+    WL_DEVICE wl_u32 name()                                       \
+    {                                                             \
+        wl_u32 value;                                             \
+        asm volatile("mov.u32 %0, %%" special ";" : "=r"(value)); \
+        return value;                                             \
     }
-#define WL_REGISTERS(name, special)                                                                \
+#define WL_REGISTERS(name, special) \
     WL_REGISTER(name##_x, special ".x") WL_REGISTER(name##_y, special ".y") WL_REGISTER(name##_z, special ".z")
 
 WL_REGISTERS(thread, "tid")
@@ -150,12 +150,12 @@ WL_DEVICE void store(wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
     asm volatile("st.volatile.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(to), "r"(a), "r"(b), "r"(c), "r"(tag));
 }
 
-#define WL_ATOMIC(name, operation)                                                                 \
-    WL_DEVICE wl_u64 name(wl_u64 *word, wl_u64 operand)                                            \
-    {                                                                                              \
-        wl_u64 before;                                                                             \
+#define WL_ATOMIC(name, operation)                                                                        \
+    WL_DEVICE wl_u64 name(wl_u64 *word, wl_u64 operand)                                                   \
+    {                                                                                                     \
+        wl_u64 before;                                                                                    \
         asm volatile("atom.global." operation " %0, [%1], %2;" : "=l"(before) : "l"(word), "l"(operand)); \
-        return before;                                                                             \
+        return before;                                                                                    \
     }
 
 WL_ATOMIC(fetch_add, "add.u64")

@@ -4,12 +4,12 @@
 
 #include <warplog/internal/host_abi.h>
 
-#define WL_CAPTURE(name, T, code, member, Stored)                                                  \
-    static inline struct wl_host_argument name(T value)                                            \
-    {                                                                                              \
-        struct wl_host_argument argument = {code, 0, 0, {0}};                                      \
-        argument.as.member = (Stored)value;                                                        \
-        return argument;                                                                           \
+#define WL_CAPTURE(name, T, code, member, Stored)             \
+    static inline struct wl_host_argument name(T value)       \
+    {                                                         \
+        struct wl_host_argument argument = {code, 0, 0, {0}}; \
+        argument.as.member = (Stored)value;                   \
+        return argument;                                      \
     }
 
 WL_CAPTURE(wl_capture_bool, _Bool, WL_TYPE_BOOL, bits, wl_u64)

@@ -173,7 +173,8 @@ WL_DEVICE void write_mark(wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
         {values[0], values[1], values[2]},
     };
     wl_u32 tag = wl_mark_tag(channel().seed, &mark);
-    wl_cell *cells = channel().marks + (multiprocessor() * WL_WARPS_PER_SM + warp_slot()) % WL_MARK_SLOTS * WL_MARK_CELLS;
+    wl_cell *cells =
+        channel().marks + (multiprocessor() * WL_WARPS_PER_SM + warp_slot()) % WL_MARK_SLOTS * WL_MARK_CELLS;
 
     if ((active_lanes() & lanes_below()) == 0) {
         store(cells, mark.time_low, mark.time_sizes, mark.site_thread, tag);
