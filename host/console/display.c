@@ -126,6 +126,7 @@ void wl_display_take(struct wl_display *display, struct wl_view view, const char
     uint64_t changes = display->totals.changes;
 
     display->view = view;
+    display->text_style.color = display->text_style.color && isatty(STDERR_FILENO);
     display->out_ready = wl_outlet_is_ready(&display->out);
     display->err_ready = wl_outlet_is_ready(&display->err);
     wl_interleave(&display->interleaver, display->decoder, blocks, size, take_group, display);

@@ -239,7 +239,7 @@ static void measure_step(struct wl_plan *plan, struct wl_step *step, uint32_t wo
 static void measure(struct wl_plan *plan, const struct draft *draft)
 {
     const struct wl_site *site = draft->site;
-    const char *text = draft->text.data;
+    const char *text = draft->text.data ? draft->text.data : "";
     size_t size = draft->text.size;
 
     plan->quick = true;

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "os/os.h"
@@ -112,6 +113,19 @@ Test(streams, an_unread_stderr_costs_neither_stdout_nor_the_report_and_is_told_l
     wl_console_flush(console);
     cr_expect_gt(read(fd, text, sizeof text - 1), 0);
     cr_expect(strstr(text, "left out") && strstr(text, "warn 8"), "%s", text);
+}
+
+/* Unlike a pipe, a terminal with some room can still block a write. */
+Test(streams, an_unread_terminal_holds_up_neither_the_drain_nor_the_end)
+{
+    int master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+
+    if (master < 0 || unlockpt(master) != 0)
+        cr_skip_test("there are no pseudo-terminals here");
+    cr_assert_eq(dup2(open(ptsname(master), O_WRONLY | O_NOCTTY | O_CLOEXEC), STDOUT_FILENO), STDOUT_FILENO);
+    submit_numbers(SITE_PRINTF, MANY);
+    wl_console_finish(console);
+    cr_expect(count_of(err(), "\n") == 1 && strstr(err(), "The log is not affected"), "%s", err());
 }
 
 Test(streams, a_broken_pipe_raises_no_signal_and_is_told_once)
