@@ -23,30 +23,31 @@ if(NOT XXHASH_INCLUDE_DIR)
   message(FATAL_ERROR "warplog needs xxhash.h to build (Debian: libxxhash-dev).")
 endif()
 
-# Only tests, examples and benchmarks have kernels. The library and the command need no toolkit.
-if(WARPLOG_CUDA AND WARPLOG_BUILD_TESTS)
+if(WARPLOG_CUDA)
   check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(WARPLOG_HAVE_CUDA ON)
+  else()
+    unset(CMAKE_CUDA_COMPILER CACHE) # look again next time
+  endif()
 endif()
-if(WARPLOG_CUDA AND WARPLOG_BUILD_TESTS AND CMAKE_CUDA_COMPILER)
+
+# Enabling the language sets the architectures for a parent project too, and only the tests need it.
+if(WARPLOG_HAVE_CUDA AND WARPLOG_BUILD_TESTS)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
   endif()
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
-  set(WARPLOG_HAVE_CUDA ON)
 endif()
 
 include(cmake/checks.cmake)
 include(cmake/subfolders.cmake)
 
 add_subdirectory(host)
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/CMakeLists.txt)
-  add_subdirectory(src)
-endif()
-if(TARGET warplog)
-  include(cmake/install.cmake)
-endif()
+add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(WARPLOG_BUILD_TESTS)
   enable_testing()

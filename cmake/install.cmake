@@ -5,6 +5,7 @@ set(WARPLOG_INSTALL_PYTHONDIR lib/python3/dist-packages CACHE STRING "Where warp
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warplog)
 
 install(TARGETS warplog EXPORT warplog INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS warplog_command)
 install(DIRECTORY include/warplog device/warplog TYPE INCLUDE)
 install(FILES src/warplog.py DESTINATION ${WARPLOG_INSTALL_PYTHONDIR})
 install(FILES README.md LICENSE TYPE DOC)

@@ -1,0 +1,123 @@
+/* The kernel and its launch. Compiled as plain C++, it runs the same body in a loop on the CPU. */
+#include "gather.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <warplog/warplog.h>
+
+enum { BLOCK_THREADS = 256 };
+
+#ifdef __CUDACC__
+__device__
+#endif
+    static void gather_one(double *out, const double *values, int n, const int *index, int i)
+{
+    WARPLOG_INFO("i=%d reads %d", i, index[i]);
+#ifdef __CUDACC__
+    WARPLOG_ASSERT_INDEX(index[i], n);
+#else
+    if (!WARPLOG_CHECK_INDEX(index[i], n)) /* on a CPU an assert would abort the interpreter */
+        return;
+#endif
+    out[i] = values[index[i]];
+}
+
+/* run() returns NULL, or what went wrong. recover() makes the next run possible. */
+#ifdef __CUDACC__
+
+__global__ void gather_kernel(double *out, const double *values, int n, const int *index, int count)
+{
+    int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+
+    if (i < count)
+        gather_one(out, values, n, index, i);
+}
+
+static const char *run(double *out, const double *values, int n, const int *index, int count)
+{
+    size_t out_bytes = sizeof *out * static_cast<size_t>(count);
+    size_t values_bytes = sizeof *values * static_cast<size_t>(n);
+    size_t index_bytes = sizeof *index * static_cast<size_t>(count);
+    double *memory = nullptr;
+    cudaError_t error = cudaMalloc(&memory, out_bytes + values_bytes + index_bytes);
+
+    if (error == cudaSuccess) {
+        double *device_values = memory + count;
+        int *device_index = reinterpret_cast<int *>(device_values + n);
+        cudaMemcpy(device_values, values, values_bytes, cudaMemcpyHostToDevice);
+        cudaMemcpy(device_index, index, index_bytes, cudaMemcpyHostToDevice);
+        gather_kernel<<<count / BLOCK_THREADS + 1, BLOCK_THREADS>>>(memory, device_values, n, device_index, count);
+        cudaMemcpy(out, memory, out_bytes, cudaMemcpyDeviceToHost);
+        error = cudaGetLastError();
+        cudaFree(memory);
+    }
+    return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
+}
+
+static void recover()
+{
+    cudaDeviceReset();
+    cudaGetLastError();
+}
+
+#else
+
+static const char *run(double *out, const double *values, int n, const int *index, int count)
+{
+    warplog_flush();
+    int64_t failed_before = warplog_count(WARPLOG_COUNT_FAILED);
+
+    for (int i = 0; i < count; i++) {
+        warplog_set_thread(static_cast<unsigned>(i / BLOCK_THREADS), 0, 0, static_cast<unsigned>(i % BLOCK_THREADS), 0,
+                           0);
+        gather_one(out, values, n, index, i);
+    }
+    warplog_flush();
+    return warplog_count(WARPLOG_COUNT_FAILED) == failed_before ? nullptr : "a check failed";
+}
+
+static void recover()
+{
+}
+
+#endif
+
+/* Runs on a thread of warplog's, where the interpreter must not be called. */
+static void keep_line(const warplog_record *record, void *lines)
+{
+    fprintf(static_cast<FILE *>(lines), "%s block %u thread %u: %s\n", record->level, record->block[0],
+            record->thread[0], record->message);
+}
+
+static char *explain(const char *problem)
+{
+    char text[8192];
+    int size = snprintf(text, sizeof text, "%s\n", problem);
+
+    warplog_report(text + size, sizeof text - static_cast<size_t>(size));
+    return strdup(text);
+}
+
+gather_texts gather(double *out, const double *values, int n, const int *index, int count)
+{
+    gather_texts texts = {};
+    size_t size = 0;
+    FILE *lines = open_memstream(&texts.lines, &size);
+
+    warplog_set("console", "off"); /* the process's stderr is not the command window */
+    warplog_start();
+    warplog_set_callback(lines ? keep_line : nullptr, lines);
+    const char *problem = run(out, values, n, index, count);
+    warplog_flush();
+    warplog_set_callback(nullptr, nullptr); /* now nothing points into this file, and `clear` may unload it */
+
+    if (lines)
+        fclose(lines);
+    if (problem) {
+        texts.error = explain(problem);
+        recover();
+    }
+    return texts;
+}
