@@ -316,7 +316,8 @@ static int take_removed(const struct taking *taking)
         }
     }
     if (missed)
-        give_loss(taking, source, (struct wl_group){.time_ns = removed.time_ns, .loss = {missed, WL_LOSS_FILE_LIMIT}});
+        give_loss(taking, source,
+                  (struct wl_group){.time_ns = removed.time_ns, .loss = {missed, WL_LOSS_FILE_LIMIT, false}});
     return 0;
 }
 

@@ -63,33 +63,27 @@ size_t wl_type_bytes(enum wl_type type)
     }
 }
 
-/* bits holds the value in its low end, and zeros above. */
-static struct wl_value scalar(enum wl_type type, uint64_t bits)
+/* A scalar's `as`, from bits that hold it in their low end, and zeros above. */
+static inline uint64_t widen(enum wl_type type, uint64_t bits)
 {
-    struct wl_value value = {.type = type, .as.u = bits};
     float single;
 
     switch (type) {
     case WL_TYPE_BOOL:
-        value.as.i = bits != 0;
-        break;
+        return bits != 0;
     case WL_TYPE_I8:
-        value.as.i = (int64_t)(bits << 56) >> 56;
-        break;
+        return (uint64_t)((int64_t)(bits << 56) >> 56);
     case WL_TYPE_I16:
-        value.as.i = (int16_t)bits;
-        break;
+        return (uint64_t)(int16_t)bits;
     case WL_TYPE_I32:
-        value.as.i = (int32_t)bits;
-        break;
+        return (uint64_t)(int32_t)bits;
     case WL_TYPE_F32:
-        memcpy(&single, &bits, sizeof single);
-        value.as.f = single;
-        break;
+        memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+        memcpy(&bits, &(double){single}, sizeof bits);
+        return bits;
     default:
-        break;
+        return bits;
     }
-    return value;
 }
 
 struct wl_value wl_value_element(const struct wl_value *value, uint32_t index)
@@ -99,7 +93,7 @@ struct wl_value wl_value_element(const struct wl_value *value, uint32_t index)
     uint64_t bits = 0;
 
     memcpy(&bits, (const char *)value->as.bytes + index * stride, size);
-    return scalar(value->element, bits);
+    return (struct wl_value){.type = value->element, .as.u = widen(value->element, bits)};
 }
 
 /* The words of one record, gathered from its rows. */
@@ -116,13 +110,13 @@ static uint32_t take_word(struct words *words)
     return at < words->count ? words->all[at] : 0;
 }
 
-static struct wl_value take_scalar(struct words *words, enum wl_type type)
+static inline uint64_t take_scalar(struct words *words, enum wl_type type)
 {
     uint64_t bits = take_word(words);
 
     if (wl_type_bytes(type) == 8)
         bits |= (uint64_t)take_word(words) << 32;
-    return scalar(type, bits);
+    return widen(type, bits);
 }
 
 /* The size is in bytes until take_bytes() has found them. */
@@ -152,20 +146,23 @@ static struct wl_value take_vector(struct words *words, const char **types)
     return value;
 }
 
-static struct wl_value take_fixed(struct words *words, const char **types)
+/* In place: copying a value that was just built field by field stalls the processor. */
+static void take_fixed(struct words *words, const char **types, struct wl_value *value)
 {
     enum wl_type type = (enum wl_type)(*(*types)++);
 
-    if (type == WL_TYPE_OPEN)
-        return take_vector(words, types);
-    if (type != WL_TYPE_STRING && type != WL_TYPE_ARRAY)
-        return take_scalar(words, type);
-    struct wl_value value = take_length(words, type);
-    if (type == WL_TYPE_ARRAY) {
-        value.element = (enum wl_type)(*(*types)++);
-        value.asked = take_word(words);
+    if (type == WL_TYPE_OPEN) {
+        *value = take_vector(words, types);
+    } else if (type == WL_TYPE_STRING || type == WL_TYPE_ARRAY) {
+        *value = take_length(words, type);
+    } else {
+        *value = (struct wl_value){.type = type};
+        value->as.u = take_scalar(words, type);
     }
-    return value;
+    if (type == WL_TYPE_ARRAY) {
+        value->element = (enum wl_type)(*(*types)++);
+        value->asked = take_word(words);
+    }
 }
 
 static void take_bytes(struct words *words, struct wl_value *value)
@@ -200,7 +197,7 @@ void wl_record_arguments(const struct wl_record *record, struct wl_arguments *ou
         memcpy(out->storage + row * WL_CELL_WORDS, group->payload + (row * lanes + record->index) * WL_CELL_WORDS,
                WL_CELL_BYTES);
     for (const char *types = group->site->types; *types;)
-        out->values[out->count++] = take_fixed(&words, &types);
+        take_fixed(&words, &types, &out->values[out->count++]);
     for (struct wl_value *value = out->values; value < out->values + out->count; value++)
         if (value->type == WL_TYPE_STRING || value->type == WL_TYPE_ARRAY)
             take_bytes(&words, value);
