@@ -1,7 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/host/ring/salvage.c)
-  return()
-endif()
-
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_executable(warplog_command ${command_sources})
 set_target_properties(warplog_command PROPERTIES OUTPUT_NAME warplog)
