@@ -1,5 +1,6 @@
 #include "advice.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
@@ -83,7 +84,7 @@ void wl_add_fault_words(struct wl_buffer *out, const struct wl_findings *finding
 
 static void suggest(struct wl_buffer *lines, bool applies, const char *text)
 {
-    if (applies)
+    if (applies && !strstr(wl_buffer_text(lines), text))
         wl_buffer_printf(lines, "  - %s\n", text);
 }
 
@@ -112,24 +113,29 @@ static void suggest_for_kill(struct wl_buffer *lines, const struct wl_summary *s
             "The host's code crashed: look at its own messages, or at a core dump.");
 }
 
-void wl_add_advice(struct wl_buffer *out, const struct wl_findings *findings)
+static void suggest_history(struct wl_buffer *lines, const struct wl_failure *failure, const char *path)
+{
+    wl_buffer_printf(lines,
+                     "  - To see what the failing thread logged: `warplog cat --filter 'block=%" PRIu64 " thread=%u' ",
+                     failure->first_block, failure->first_thread);
+    wl_add_escaped_text(lines, path);
+    wl_buffer_add_text(lines, "`.\n");
+}
+
+void wl_add_advice(struct wl_buffer *lines, const struct wl_findings *findings)
 {
     const struct wl_log *log = findings->log;
     enum wl_ending ending = log->summary.ending;
-    struct wl_buffer lines = {0};
 
-    suggest(&lines, findings->failures.count > 1, "Start with the first failure: the later ones may follow from it.");
-    suggest(&lines, findings->failures.count > 0,
-            "To see what led up to a failure: `warplog cat --filter 'block=B thread=T' LOG`.");
+    suggest(lines, findings->failures.count > 1, "Start with the first failure: the later ones may follow from it.");
+    if (findings->failures.count && findings->failures.sites[0]->kept && findings->last_count && log->has_file)
+        suggest_history(lines, findings->failures.sites[0], log->path);
     if (log->summary.fault)
-        suggest_for_fault(&lines, findings);
+        suggest_for_fault(lines, findings);
     if (ending == WL_ENDING_KILLED)
-        suggest_for_kill(&lines, &log->summary);
-    suggest(&lines, ending == WL_ENDING_RUNNING, "If it seems stuck, `warplog where` shows each warp's position.");
-    suggest(&lines, ending == WL_ENDING_KILLED && log->rings,
+        suggest_for_kill(lines, &log->summary);
+    suggest(lines, ending == WL_ENDING_RUNNING, "If it seems stuck, `warplog where` shows each warp's position.");
+    suggest(lines, ending == WL_ENDING_KILLED && log->rings,
             "`warplog recover` moves the last records from the rings into the log, and frees them.");
-    suggest(&lines, log->ring_elsewhere, "Run `warplog report` or `warplog recover` on the host that has the ring.");
-    if (lines.size)
-        wl_buffer_printf(out, "\nWhat to try:\n%s", wl_buffer_text(&lines));
-    wl_buffer_free(&lines);
+    suggest(lines, log->ring_elsewhere, "Run `warplog report` or `warplog recover` on the host that has the ring.");
 }

@@ -7,7 +7,7 @@
 /* Appends the error by name and in words, as indented lines. */
 void wl_add_fault_words(struct wl_buffer *out, const struct wl_findings *findings);
 
-/* Appends a heading and a few indented lines, or nothing if there is nothing to suggest. */
-void wl_add_advice(struct wl_buffer *out, const struct wl_findings *findings);
+/* Appends an indented line for each suggestion that `lines` does not hold yet. */
+void wl_add_advice(struct wl_buffer *lines, const struct wl_findings *findings);
 
 #endif

@@ -365,8 +365,8 @@ int wl_diff_main(int argc, char **argv)
 {
     struct diff diff = {.sides = {{.name = "A"}, {.name = "B"}}};
     const struct wl_option options[] = {
-        {"rtol", 0, "X", "let floats differ by this share of the larger (default: 0)", wl_option_number, &diff.rtol},
-        {"atol", 0, "X", "let numbers differ by this much more (default: 0)", wl_option_number, &diff.atol},
+        {"rtol", 0, "X", "Let floats differ by this share of the larger (default: 0)", wl_option_number, &diff.rtol},
+        {"atol", 0, "X", "Let numbers differ by this much more (default: 0)", wl_option_number, &diff.atol},
         {0}};
     const struct wl_usage usage = {.operands = "A B",
                                    .about = "Shows the first value that differs in each thread between two runs, on\n"

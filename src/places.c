@@ -12,7 +12,7 @@
 #include "text/words.h"
 #include "warps.h"
 
-enum { MAX_PLACES = 1 << 18, NAMED_WARPS = 3, LARGE_SHARE = 10 };
+enum { MAX_PLACES = 1 << 18, NAMED_WARPS = 64, NAMED_BLOCKS = 3, LARGE_SHARE = 10 };
 
 #define LIVE_PATIENCE_NS (300 * WL_MILLISECOND)
 
@@ -37,7 +37,7 @@ struct place {
     const struct wl_site *site;
     bool earlier;
     bool of_suspect; /* all its warps belong to the log that went wrong first */
-    uint64_t count, site_count;
+    uint64_t arrival, count, site_count;
     int64_t youngest_ns, oldest_ns;
     struct wl_buffer message;
     struct wl_buffer warps; /* all of them, or else the first few and then one for each log */
@@ -77,7 +77,7 @@ static struct place *find_place(struct gathering *gathering, const struct wl_kep
     }
     struct place *place = wl_map_put(places, &key);
     if (place && !place->site) {
-        *place = (struct place){key, site_key, site, earlier, .youngest_ns = INT64_MAX};
+        *place = (struct place){key, site_key, site, earlier, .arrival = places->count, .youngest_ns = INT64_MAX};
         wl_buffer_add(&place->message, message->data, message->size);
     }
     return place;
@@ -122,8 +122,7 @@ static int compare_places(const void *left, const void *right)
                                 {a->count, b->count},
                                 {a->site_count, b->site_count},
                                 {(uint64_t)b->oldest_ns, (uint64_t)a->oldest_ns},
-                                {a->site->line, b->site->line},
-                                {a->key, b->key}};
+                                {a->arrival, b->arrival}};
 
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (keys[i][0] != keys[i][1])
@@ -171,34 +170,52 @@ static int32_t rank_of(const struct wl_places *places, const struct warp *warp)
     return rank < 0 ? 0 : rank;
 }
 
-static void write_warp(const struct wl_places *places, const struct warp *warp, struct wl_buffer *out)
+static bool in_same_block(const struct warp *a, const struct warp *b)
+{
+    return a->log == b->log && a->device == b->device && a->device >= 0 && !memcmp(a->block, b->block, sizeof a->block);
+}
+
+/* Writes the place's warps from index `first` that share its block, and returns the index after them. */
+static size_t write_block(const struct wl_places *places, const struct place *place, size_t first,
+                          struct wl_buffer *out)
 {
     const struct wl_survey *survey = places->survey;
+    const struct warp *warp = warp_at(place, first);
+    struct wl_indices numbers = {0};
+    size_t end = first;
 
     if (survey->count > 1 && survey->by_rank)
         wl_buffer_printf(out, "rank %d ", rank_of(places, warp));
     else if (survey->count > 1)
         wl_buffer_printf(out, "pid %d ", survey->logs[warp->log].log->summary.process->pid);
-    if (warp->device < 0)
+    if (warp->device < 0) {
         wl_buffer_printf(out, "CPU thread %u", warp->number);
-    else
-        wl_buffer_printf(out, "gpu%d block [%u,%u,%u] warp %u", warp->device, warp->block[0], warp->block[1],
-                         warp->block[2], warp->number);
+        return first + 1;
+    }
+    for (; end < kept_warps(place) && in_same_block(warp, warp_at(place, end)); end++)
+        wl_indices_add(&numbers, warp_at(place, end)->number);
+    wl_buffer_printf(out, "gpu%d block [%u,%u,%u] warp%s ", warp->device, warp->block[0], warp->block[1],
+                     warp->block[2], numbers.lowest < numbers.highest ? "s" : "");
+    wl_indices_write(&numbers, out);
+    wl_indices_free(&numbers);
+    return end;
 }
 
 static void write_who(const struct wl_places *places, const struct place *place, struct wl_buffer *out)
 {
     struct wl_indices ranks = {0};
+    size_t named = write_block(places, place, 0, out);
 
-    for (size_t i = 0; i < kept_warps(place); i++) {
-        wl_indices_add(&ranks, (uint64_t)rank_of(places, warp_at(place, i)));
-        if (i == 0 || place->count <= NAMED_WARPS) {
-            wl_buffer_add_text(out, i ? ", " : "");
-            write_warp(places, warp_at(place, i), out);
-        }
+    for (int blocks = 1; blocks < NAMED_BLOCKS && named < place->count && place->count <= NAMED_WARPS; blocks++) {
+        wl_buffer_add_text(out, "; ");
+        named = write_block(places, place, named, out);
     }
-    wl_buffer_add_text(out, place->count > NAMED_WARPS ? " and others" : "");
-    if (place->count > NAMED_WARPS && ranks.lowest != ranks.highest) {
+    if (named == place->count)
+        return;
+    wl_buffer_add_text(out, " and others");
+    for (size_t i = 0; i < kept_warps(place); i++)
+        wl_indices_add(&ranks, (uint64_t)rank_of(places, warp_at(place, i)));
+    if (ranks.lowest != ranks.highest) {
         wl_buffer_add_text(out, " on ranks ");
         wl_indices_write(&ranks, out);
     }

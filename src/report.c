@@ -38,6 +38,10 @@ static void write_heading(const struct report *report, const struct wl_findings 
         wl_buffer_add_text(out, summary->ending == WL_ENDING_RUNNING ? " for " : ", after ");
         wl_add_duration(out, findings->end_ns - summary->process->start_ns);
     }
+    if (summary->failed && summary->ending != WL_ENDING_FAULT) {
+        wl_buffer_add_text(out, summary->ending == WL_ENDING_CLEAN ? ", with " : ", with at least ");
+        wl_add_plural(out, summary->failed, "failure");
+    }
     wl_buffer_add_text(out, "\n");
 }
 
@@ -57,7 +61,7 @@ static void write_process(const struct report *report, const struct wl_log *log)
         wl_add_escaped_text(out, log->path);
         wl_buffer_add_text(out, ", ");
     }
-    wl_buffer_add_text(out, log->summary.ending == WL_ENDING_CLEAN ? "" : "at least ");
+    wl_buffer_add_text(out, log->summary.ending == WL_ENDING_CLEAN || !log->summary.records ? "" : "at least ");
     wl_add_plural(out, log->summary.records, "record");
     wl_buffer_add_text(out, log->summary.lower_bounds || log->summary.dropped || log->damaged_bytes ? "\n"
                                                                                                     : ", none lost\n");
@@ -106,19 +110,32 @@ static void write_failures(const struct wl_failures *failures, struct wl_buffer 
         wl_buffer_printf(out, "and %zu more sites, which --format jsonl lists\n", failures->count - LISTED_FAILURES);
 }
 
+static void write_kept(const struct wl_kept *kept, struct wl_buffer *out)
+{
+    struct wl_record record = wl_kept_record(kept);
+
+    wl_buffer_add_text(out, "  ");
+    wl_render_record(out, &record, (struct wl_style){.layout = WL_LAYOUT_TEXT});
+    if (kept->others && !out->failed) {
+        out->size--;
+        wl_buffer_printf(out, "  (+%u in this warp)\n", kept->others);
+    }
+}
+
+/* The host may go on logging long after the GPU's last word. */
 static void write_last_records(const struct wl_findings *findings, struct wl_buffer *out)
 {
-    wl_buffer_add_text(out, findings->last_count ? "\nLast records:\n" : "");
-    for (const struct wl_kept *kept = findings->last; kept < findings->last + findings->last_count; kept++) {
-        struct wl_record record = wl_kept_record(kept);
+    const struct wl_group *gpu = &findings->newest_gpu.group;
 
-        wl_buffer_add_text(out, "  ");
-        wl_render_record(out, &record, (struct wl_style){.layout = WL_LAYOUT_TEXT});
-        if (kept->others && !out->failed) {
-            out->size--;
-            wl_buffer_printf(out, "  (+%u in this warp)\n", kept->others);
-        }
+    if (!findings->last_count)
+        return;
+    wl_buffer_add_text(out, "\nLast records:\n");
+    if (gpu->site && gpu->kind <= WL_KIND_PRINTF && gpu->time_ns < findings->last[0].group.time_ns) {
+        write_kept(&findings->newest_gpu, out);
+        wl_buffer_add_text(out, "  ...\n");
     }
+    for (size_t i = 0; i < findings->last_count; i++)
+        write_kept(&findings->last[i], out);
 }
 
 static int write_marks(const struct report *report, size_t index)
@@ -213,21 +230,23 @@ static int write_text(const struct report *report)
         wl_buffer_add_text(report->out, WL_NO_RINGS);
         return 0;
     }
-    int error = write_log(report, 0);
-    for (size_t i = wl_count_alike(survey, 0), shown = 1; !error && i < survey->count && shown < FULL_LOGS;
-         i += wl_count_alike(survey, i)) {
-        if (adds_news(survey, i)) {
-            wl_buffer_add_text(report->out, "\n");
-            error = write_log(report, i);
-            shown++;
-        }
+    struct wl_buffer advice = {0};
+    int error = 0;
+    for (size_t i = 0, shown = 0; !error && i < survey->count && shown < FULL_LOGS; i += wl_count_alike(survey, i)) {
+        if (i > 0 && !adds_news(survey, i))
+            continue;
+        wl_buffer_add_text(report->out, shown++ ? "\n" : "");
+        error = write_log(report, i);
+        wl_add_advice(&advice, &survey->logs[i]);
     }
     if (survey->count > 1) {
         wl_buffer_printf(report->out, "\nThe other %s%s:\n", survey->by_rank ? "rank" : "log",
                          survey->count > 2 ? "s" : "");
         wl_add_stories(report->out, survey, 1, "  ");
     }
-    wl_add_advice(report->out, survey->logs);
+    if (advice.size)
+        wl_buffer_printf(report->out, "\nWhat to try:\n%s", wl_buffer_text(&advice));
+    wl_buffer_free(&advice);
     return error;
 }
 
@@ -297,8 +316,8 @@ int wl_report_main(int argc, char **argv)
     struct wl_buffer out = {0};
     struct report report = {.out = &out};
     const struct wl_option options[] = {
-        {"format", 0, "text|jsonl", "how to print (default: text)", wl_option_choice, &json},
-        {"full-names", 0, NULL, "do not shorten long kernel names", NULL, &report.full_names},
+        {"format", 0, "text|jsonl", "jsonl gives an object for each log", wl_option_choice, &json},
+        {"full-names", 0, NULL, "Do not shorten long kernel names", NULL, &report.full_names},
         {0}};
     const struct wl_usage usage = {.operands = "[LOG...]",
                                    .about = "Says how each run ended, what failed and what was lost, earliest trouble\n"

@@ -315,7 +315,7 @@ int wl_stats_main(int argc, char **argv)
 {
     int json = 0;
     const struct wl_option options[] = {
-        {"format", 0, "text|jsonl", "how to print (default: text)", wl_option_choice, &json}, {0}};
+        {"format", 0, "text|jsonl", "jsonl gives an object for each argument of a site", wl_option_choice, &json}, {0}};
     const struct wl_usage usage = {.operands = "LOG...",
                                    .about = "Shows the count, range, mean, deviation and histogram of each logged\n"
                                             "number, and where its first NaN and infinity appeared.\n",

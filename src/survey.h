@@ -36,6 +36,9 @@ struct wl_survey {
 int wl_survey_make(struct wl_reader *reader, struct wl_survey *survey);
 void wl_survey_free(struct wl_survey *survey);
 
+/* The last step of wl_survey_make(): sets the fields from `signature` on, and sorts the logs. */
+int wl_survey_order(struct wl_survey *survey);
+
 /* Whether there is a fault, a failure, damage or an unclean end. */
 bool wl_has_trouble(const struct wl_findings *findings);
 

@@ -42,8 +42,8 @@ int wl_where_main(int argc, char **argv)
     int json = 0;
     bool full_names = false;
     const struct wl_option options[] = {
-        {"format", 0, "text|jsonl", "how to print (default: text)", wl_option_choice, &json},
-        {"full-names", 0, NULL, "do not shorten long kernel names", NULL, &full_names},
+        {"format", 0, "text|jsonl", "jsonl gives an object for each group of warps", wl_option_choice, &json},
+        {"full-names", 0, NULL, "Do not shorten long kernel names", NULL, &full_names},
         {0}};
     const struct wl_usage usage = {.operands = "[LOG...]",
                                    .about = "Shows every warp's last mark, or else its last record, grouped by site\n"

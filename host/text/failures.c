@@ -155,6 +155,8 @@ static void keep_first(struct fold *fold, const struct wl_record *record)
     wl_render_record(&fold->first_text, record, (struct wl_style){.layout = WL_LAYOUT_TEXT});
     wl_add_json_record(&fold->first_json, record);
     fold->failure.first_ns = record->group->time_ns;
+    fold->failure.first_block = wl_group_linear_block(record->group);
+    fold->failure.first_thread = record->linear_thread;
     fold->failure.first_json = wl_buffer_text(&fold->first_json);
 }
 

@@ -14,10 +14,12 @@ struct wl_failure {
     const char *condition;
     uint32_t line;
     enum wl_kind kind;
-    uint64_t kept;          /* records added */
-    uint64_t count;         /* every failure, kept or not; never less than kept */
-    bool at_least;          /* count is a lower bound */
-    int64_t first_ns;       /* INT64_MAX until a record is added */
+    uint64_t kept;        /* records added */
+    uint64_t count;       /* every failure, kept or not; never less than kept */
+    bool at_least;        /* count is a lower bound */
+    int64_t first_ns;     /* INT64_MAX until a record is added */
+    uint64_t first_block; /* linear indices, as a filter takes them */
+    uint32_t first_thread;
     const char *first_json; /* the earliest record as a JSON object; NULL until one is added */
     uint64_t note[2];       /* the caller's own, zero at first */
 };
