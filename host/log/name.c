@@ -79,6 +79,7 @@ static int open_and_lock(struct wl_held *held, int flags, struct stat *status)
         return -errno;
     if (!made)
         held->descriptor = openat(held->folder, name, O_RDWR | APPENDING | O_NOFOLLOW);
+    held->descriptor = wl_above_console(held->descriptor);
     if (held->descriptor < 0 || fstat(held->descriptor, status) != 0)
         return errno == ENOENT && flags ? -EAGAIN : -errno;
     if (!S_ISREG(status->st_mode) || (!made && status->st_uid != geteuid()))
@@ -184,6 +185,7 @@ static int open_stream(struct wl_held *held, const struct stat *named)
     if (!wl_owner_is_trusted(named->st_uid))
         return -EPERM;
     held->descriptor = open(held->path, O_WRONLY | APPENDING | (S_ISLNK(named->st_mode) ? 0 : O_NOFOLLOW));
+    held->descriptor = wl_above_console(held->descriptor);
     if (held->descriptor < 0 || fstat(held->descriptor, &opened) != 0)
         return -errno;
     return !S_ISBLK(opened.st_mode) && (S_ISLNK(named->st_mode) || wl_same_file(named, &opened)) ? 0 : -EPERM;
@@ -215,7 +217,7 @@ int wl_name_replace(struct wl_held *held, int (*fill)(int from, int to, void *us
     if (!still_has_name(held, &status))
         return -ESTALE;
     remove_draft(held, draft);
-    int descriptor = openat(held->folder, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
+    int descriptor = wl_above_console(openat(held->folder, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE));
     if (descriptor < 0)
         return -errno;
     int error = wl_file_lock(descriptor);

@@ -30,7 +30,7 @@ static size_t spare_descriptors(void)
 static int list_rings(struct wl_reader *reader)
 {
     wl_rings_free(&reader->shared.rings);
-    return wl_rings_list(reader->shared.options.ring_dir, &reader->shared.rings);
+    return wl_rings_list(reader->shared.options.ring_dir, false, &reader->shared.rings);
 }
 
 static bool is_finished(const struct wl_input *input)

@@ -41,7 +41,7 @@ static int compare_starts(const void *left, const void *right)
 
 static int list_candidates(struct choice *choice, const char *ring_dir, bool wanted)
 {
-    int error = wl_rings_list(ring_dir, &choice->all);
+    int error = wl_rings_list(ring_dir, true, &choice->all);
 
     if (error || !choice->all.count)
         return error;

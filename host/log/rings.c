@@ -9,6 +9,7 @@
 
 #include "os/file.h"
 #include "os/notice.h"
+#include "os/os.h"
 
 /* Reads the log id out of the name of one of this user's rings. */
 static bool parse_name(const char *name, uint64_t *log_id)
@@ -37,10 +38,22 @@ static void describe(struct wl_listed_ring *listed, const struct wl_ring *ring)
     listed->error = listed->log_path ? 0 : -ENOMEM;
 }
 
-static void add_ring(struct wl_buffer *list, const char *folder, const char *name)
+static bool is_empty(const char *path, bool tidy)
+{
+    enum { MAKING_SECONDS = 10 };
+    struct stat status;
+
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size != 0)
+        return false;
+    if (tidy && wl_utc_ns() / WL_SECOND - status.st_mtime > MAKING_SECONDS && !wl_path_is_locked(path))
+        unlink(path);
+    return true;
+}
+
+static void add_ring(struct wl_buffer *list, const char *folder, const char *name, bool tidy)
 {
     struct wl_listed_ring listed = {0};
-    struct wl_ring *ring;
+    struct wl_ring *ring = NULL;
 
     if (!parse_name(name, &listed.log_id))
         return;
@@ -49,8 +62,8 @@ static void add_ring(struct wl_buffer *list, const char *folder, const char *nam
         list->failed = true;
         return;
     }
-    listed.error = wl_ring_open(listed.path, &ring);
-    if (listed.error == -ENOENT) {
+    listed.error = is_empty(listed.path, tidy) ? -ENOENT : wl_ring_open(listed.path, &ring);
+    if (listed.error == -ENOENT || listed.error == -EPERM) { /* anyone may put a file of this name in /dev/shm */
         free(listed.path);
         return;
     }
@@ -74,7 +87,7 @@ static int compare(const void *left, const void *right)
     return (a->source_id > b->source_id) - (a->source_id < b->source_id);
 }
 
-int wl_rings_list(const char *ring_dir, struct wl_rings *rings)
+int wl_rings_list(const char *ring_dir, bool tidy, struct wl_rings *rings)
 {
     struct wl_buffer list = {0};
     char resolved[PATH_MAX];
@@ -87,7 +100,7 @@ int wl_rings_list(const char *ring_dir, struct wl_rings *rings)
         return error == -ENOENT ? 0 : error;
     }
     for (const struct dirent *entry; (entry = readdir(folder));)
-        add_ring(&list, resolved, entry->d_name);
+        add_ring(&list, resolved, entry->d_name, tidy);
     closedir(folder);
     *rings = (struct wl_rings){(struct wl_listed_ring *)list.data, list.size / sizeof *rings->items};
     if (list.failed)

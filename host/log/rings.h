@@ -21,8 +21,9 @@ struct wl_rings {
     size_t count;
 };
 
-/* A folder that is NULL or missing has none. Returns 0 or a negative errno. */
-int wl_rings_list(const char *ring_dir, struct wl_rings *rings);
+/* A folder that is NULL or missing has none. An empty file is no ring yet: with `tidy`, one whose maker must have died
+ * is removed. Returns 0 or a negative errno. */
+int wl_rings_list(const char *ring_dir, bool tidy, struct wl_rings *rings);
 void wl_rings_free(struct wl_rings *rings);
 
 /* The part of a list that belongs to one log. Its first ring is a readable one, if any is. */

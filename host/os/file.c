@@ -57,7 +57,16 @@ int wl_append_whole(int descriptor, const void *bytes, size_t size)
     return start >= 0 && ftruncate(descriptor, start) != 0 ? -errno : error;
 }
 
-int wl_temporary_file(void)
+int wl_above_console(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+static int open_temporary(void)
 {
     const char *folders[] = {getenv("TMPDIR"), "/tmp"};
     char path[PATH_MAX];
@@ -71,7 +80,13 @@ int wl_temporary_file(void)
         if (descriptor >= 0)
             return descriptor;
     }
-    int descriptor = memfd_create("warplog", MFD_CLOEXEC);
+    return memfd_create("warplog", MFD_CLOEXEC);
+}
+
+int wl_temporary_file(void)
+{
+    int descriptor = wl_above_console(open_temporary());
+
     return descriptor >= 0 ? descriptor : -errno;
 }
 
@@ -201,6 +216,7 @@ static int open_folder(int parent, const char *name)
 
     if (folder < 0 && errno == ENOENT && (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
         folder = openat(parent, name, flags);
+    folder = wl_above_console(folder);
     return folder >= 0 ? folder : -errno;
 }
 

@@ -18,6 +18,10 @@ int wl_write_all(int descriptor, const void *bytes, size_t size);
 /* Appends to a regular file that nobody else writes: all of the bytes, or none. */
 int wl_append_whole(int descriptor, const void *bytes, size_t size);
 
+/* Passes on what open() returned, moved above 2: with stdout closed, the program's printf would write into it.
+ * Returns -1 with errno set, as open() does. */
+int wl_above_console(int descriptor);
+
 /* Returns the descriptor of a file with no name: in TMPDIR or /tmp, or failing those in memory. */
 int wl_temporary_file(void);
 
