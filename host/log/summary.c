@@ -81,7 +81,8 @@ struct wl_summary wl_decoder_summary(const struct wl_decoder *decoder, enum wl_w
 
     summary.process = wl_decoder_process(decoder);
     summary.ending = ending_of(decoder, writer);
-    summary.lower_bounds |= summary.ending != WL_ENDING_CLEAN;
+    /* A failed assert on a CPU thread stops logging in good order before it aborts. */
+    summary.lower_bounds |= summary.fault || !summary.ended || summary.end.reason == WL_END_KILLED;
     summary.alive_ns = summary.latest_ns > summary.alive_ns ? summary.latest_ns : summary.alive_ns;
     summary.failed = wl_add_saturating(failures_in(&decoder->sources), failures_in(&decoder->strays));
     for (int cause = 0; cause < WL_COUNTERS; cause++)

@@ -115,6 +115,9 @@ Test(decoder, the_ending_follows_the_last_start_but_a_fault_stays)
     builder_end(&blocks, 0, WL_END_ASSERTED, 0);
     builder_end(&blocks, 0, WL_END_CLEAN, 0);
     cr_expect(ending(WL_WRITER_UNKNOWN) == WL_ENDING_FAULT);
+    cr_expect_not(wl_decoder_summary(decoder, WL_WRITER_UNKNOWN).lower_bounds, "an assert on a CPU loses no count");
+    builder_fault(&blocks, 1, 0, 700, "CUDA_ERROR_ILLEGAL_ADDRESS");
+    cr_expect(feed() == 0 && wl_decoder_summary(decoder, WL_WRITER_UNKNOWN).lower_bounds);
 }
 
 Test(decoder, a_group_of_an_unknown_site_costs_no_other)
