@@ -13,8 +13,9 @@ enum { SHOWN_FAILURES = 3, FREE_TELLINGS = 3, RISE = 10 };
 /* Kept in a failure's note. */
 struct told {
     uint64_t count;
-    uint32_t lines;
     uint32_t tellings;
+    uint8_t lines;
+    bool in_full;
 };
 static_assert(sizeof(struct told) <= sizeof(((struct wl_failure *)NULL)->note), "it must fit");
 
@@ -96,7 +97,7 @@ void wl_totals_add_fault(struct wl_totals *totals, const struct wl_group *group)
     pthread_mutex_unlock(&totals->lock);
 }
 
-/* In full the first time, and after that just the heading. */
+/* In full once, when the lines no longer show every failure; otherwise just the heading. */
 static void tell_failure(struct wl_failure *failure, enum wl_occasion occasion, struct wl_buffer *out)
 {
     struct told told = told_of(failure);
@@ -108,8 +109,10 @@ static void tell_failure(struct wl_failure *failure, enum wl_occasion occasion, 
     size_t start = out->size;
     wl_failure_write(failure, NULL, out);
     const char *newline = out->size > start ? memchr(out->data + start, '\n', out->size - start) : NULL;
-    if (newline && told.tellings > 0)
+    if (newline && (told.in_full || failure->count <= told.lines))
         out->size = (size_t)(newline + 1 - out->data);
+    else
+        told.in_full = true;
     told.count = failure->count;
     told.tellings++;
     memcpy(failure->note, &told, sizeof told);

@@ -157,14 +157,19 @@ static void add_values(struct draft *draft, uint32_t count)
     }
 }
 
+static bool is_plain_number(const char *name)
+{
+    size_t length = strspn(name, "-.0123456789");
+
+    return length > 0 && name[length - 1] != '-' && name[length + strspn(name + length, "fFuUlL")] == '\0';
+}
+
 /* An operand that is written as a plain number is shown once, not as 16=16. */
 static void add_operands(struct draft *draft)
 {
     for (uint32_t i = 0; i < 2; i++) {
-        const char *name = name_of(draft, i);
-
         say(draft, i ? ", " : " (");
-        if (name[strspn(name, "-0123456789")] == '\0')
+        if (is_plain_number(name_of(draft, i)))
             add_value(draft, i);
         else
             add_named(draft, i);

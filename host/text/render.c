@@ -34,7 +34,9 @@ static char *put_origin(char *at, const struct wl_group *group)
     if (device >= 0)
         return wl_put_unsigned(wl_put_text(at, " gpu"), (uint32_t)device);
     at = wl_put_text(at, " cpu");
-    return wl_group_has_threads(group) ? wl_put_unsigned(wl_put_text(at, "/"), group->first_thread) : at;
+    return group->first_thread && wl_group_has_threads(group)
+               ? wl_put_unsigned(wl_put_text(at, "/"), group->first_thread)
+               : at;
 }
 
 WL_HOT char *put_y_and_z(char *at, const uint32_t triple[3])

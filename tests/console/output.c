@@ -84,6 +84,19 @@ Test(output, failures_fold_into_a_few_lines_a_total_and_the_path)
     cr_expect(strstr(report(), "240") && strstr(report(), "16 to 255"));
 }
 
+Test(output, a_lone_failure_is_not_shown_twice_and_a_later_flood_is_still_summed_up)
+{
+    builder_group(&blocks, &(struct builder_group){
+                               .site = SITE_INDEX, .stream = WL_STREAM_FIRSTS, .words = (uint32_t[3]){99, 16}});
+    submit();
+    wl_console_flush(console);
+    cr_expect_eq(count_of(err(), "i=99"), 1);
+    add_failures();
+    submit();
+    wl_console_flush(console);
+    cr_expect(strstr(err(), "241") && strstr(err(), "16 to 255"), "%s", err());
+}
+
 Test(output, a_total_follows_a_quiet_spell)
 {
     add_failures();

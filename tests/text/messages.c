@@ -38,6 +38,8 @@ Test(messages, failures_show_their_operands_and_their_own_words)
     cr_expect_str_eq(message_of(condition, NULL, 0), "assertion failed: i % 2 == 0");
     cr_expect_str_eq(message_of(equal, ARGS(f32(1.5F), i32(2), i32(9))), "check failed: a == b (a=1.5, b=2): step 9");
     cr_expect_str_eq(message_of(index, ARGS(i32(-1), i32(16))), "check failed: 0 <= index[i] < 16 (index[i]=-1, 16)");
+    index.text = "-f, 1.0f";
+    cr_expect_str_eq(message_of(index, ARGS(f32(2), f32(1))), "check failed: 0 <= -f < 1.0f (-f=2, 1)");
 }
 
 Test(messages, a_kernel_name_is_no_format)
