@@ -154,6 +154,7 @@ static void add_stream(const struct wl_launches *launches, size_t counter, const
     uint64_t done = launches->progress[WL_PROGRESS_DONE + counter];
     uint64_t issued = launches->progress[WL_PROGRESS_ISSUED + counter];
     size_t before = flight->count + flight->unlisted;
+    bool has_head = false;
     if (done >= issued)
         return;
     if (history->count == 0) {
@@ -162,12 +163,13 @@ static void add_stream(const struct wl_launches *launches, size_t counter, const
     }
     for (size_t i = 0; i < history->count; i++) {
         const struct wl_launch *launch = nth(history, i);
+        has_head |= launch->is.ticket == done + 1;
         if (launch->is.ticket == done + 1 && concerns(fault, launch) && may_be_running(launches, &launch->is))
             add_candidate(flight, launch);
     }
     const struct wl_launch *oldest = nth(history, 0);
     bool found = flight->count + flight->unlisted > before;
-    bool forgotten = oldest->is.ticket > done + 1 || (oldest->is.ticket == done + 1 && oldest->is.step && !found);
+    bool forgotten = !has_head || (oldest->is.ticket == done + 1 && oldest->is.step && !found);
     if (forgotten && concerns(fault, oldest) && !add_from_replay(launches, history, flight))
         flight->unlisted++;
     if (flight->count + flight->unlisted > before)

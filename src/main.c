@@ -17,6 +17,8 @@ static const struct verb {
     {"stats", wl_stats_main, "Summarise each logged number"},
     {"diff", wl_diff_main, "Find the first value that differs between two runs"},
     {"recover", wl_recover_main, "Move what dead processes left in their rings into their logs"},
+    {"run", wl_run_main, "Run a program, record its launches, and report if it ends badly"},
+    {"doctor", wl_doctor_main, "Check the driver, the devices, the folders and the settings"},
 };
 
 #define END_OF_VERBS (verbs + sizeof verbs / sizeof *verbs)

@@ -11,6 +11,7 @@
 #include "cuda/devices.h"
 #include "cuda/units.h"
 #include "live/drain.h"
+#include "live/launches.h"
 #include "live/rings.h"
 #include "log/recover.h"
 #include "os/notice.h"
@@ -175,6 +176,7 @@ static int start(void)
     wl_console_set_path(instance.console, wl_drain_path());
     wl_rings_open(&inherited.settings, &instance.process, instance.log_id);
     wl_devices_open();
+    wl_run_announce(instance.log_id, inherited.settings.ring_dir, instance.planned_path, false);
     apply_settings();
     instance.started = true;
     return 0;
@@ -201,6 +203,8 @@ static void stop(enum wl_end_reason reason)
     wl_cpu_ring_free(&instance.cpu_ring, writer);
     if (instance.file)
         wl_logfile_close(instance.file);
+    if (reason != WL_END_CLEAN || wl_drain_has_seen_fault() || wl_drain_total(WARPLOG_COUNT_FAILED) > 0)
+        wl_run_announce(instance.log_id, inherited.settings.ring_dir, instance.planned_path, true);
 }
 
 void wl_instance_stop(enum wl_end_reason reason)

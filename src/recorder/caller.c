@@ -1,0 +1,105 @@
+#include "caller.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "index.h"
+
+static const char *const foreign_objects[] = {
+    "libcuda.so*", "libcupti[.-]*", "libcudart[.-]*", "libcublas*",   "libcudnn*",
+    "libcufft*",   "libcurand*",    "libcusolver*",   "libcusparse*", "libcutensor*",
+    "libnccl*",    "libnpp*",       "libnvjpeg*",     "libwarplog*",  NULL,
+};
+
+static const char *const foreign_functions[] = {
+    "cudaLaunch*", "cudaGraph*", "__cuda*",          "libcudart_static_*",
+    "cudart::*",   "__nv_*",     "*__device_stub_*", "thrust::*",
+    "cub::*",      "cuda::*",    "std::*",           NULL,
+};
+
+static const char *const foreign_files[] = {
+    "*.stub.c",    "*/cuda_runtime.h", "*/crt/*.h",          "*/thrust/*.h",   "*/thrust/*.inl",  "*/cub/*.cuh",
+    "*/cub/*.hpp", "*/cccl/*.h",       "*/include/cuda/*.h", "/usr/include/*", "*/include/c++/*", NULL,
+};
+
+static bool is_any(const char *text, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
+}
+
+static const char *after_last(const char *text, char separator)
+{
+    const char *last = strrchr(text, separator);
+    return last ? last + 1 : text;
+}
+
+/* An address's places, less the foreign ones. */
+struct own_places {
+    size_t count;
+    struct wl_place places[2]; /* the first may be the kernel's stub */
+};
+
+static void describe(struct wl_object *object, uintptr_t address, struct own_places *own)
+{
+    struct wl_place places[WL_MAX_INLINED];
+    const char *function = wl_object_function(object, address);
+    if (is_any(function, foreign_functions) && strncmp(function, "std::", 5) != 0)
+        return; /* but std::thread and std::function inline the program's code */
+    size_t count = wl_object_places(object, address, places);
+    for (size_t i = 0; i < count && own->count < 2; i++) {
+        if (!is_any(places[i].function, foreign_functions) &&
+            !(places[i].line && is_any(places[i].file, foreign_files)))
+            own->places[own->count++] = places[i];
+    }
+}
+
+static const struct own_places *own_places_at(struct wl_object *object, uintptr_t address)
+{
+    static const struct own_places none;
+    static struct wl_index known;
+    struct wl_key key = {(uintptr_t)object, address};
+    struct own_places *own = wl_index_get(&known, key);
+    if (!own) {
+        own = wl_index_make(&known, key, sizeof *own);
+        if (own && !is_any(after_last(object->path, '/'), foreign_objects))
+            describe(object, address, own);
+    }
+    return own ? own : &none;
+}
+
+/* Debug information leaves out the namespace of a function that no other file can call. */
+static bool bears_name(const char *function, const char *kernel)
+{
+    return kernel[0] && (function == kernel || strcmp(function, after_last(kernel, ':')) == 0);
+}
+
+struct wl_place wl_find_caller(const struct wl_frame *frames, size_t *count, const char *kernel)
+{
+    struct wl_place nameless = {"", "", 0}; /* in a stripped object, whose runtime looks like the rest of it */
+    bool stub_may_follow = true;
+    for (size_t i = 0; i < *count; i++) {
+        uintptr_t call = frames[i].return_address - 1;
+        struct wl_object *object = wl_object_at(call);
+        if (!object)
+            continue;
+        if (nameless.file[0] && nameless.file != object->path) {
+            *count = i + 1;
+            return nameless;
+        }
+        const struct own_places *own = own_places_at(object, call);
+        for (size_t k = 0; k < own->count; k++) {
+            if (!own->places[k].function[0] && !own->places[k].line) {
+                nameless = own->places[k];
+            } else if (stub_may_follow && bears_name(own->places[k].function, kernel)) {
+                stub_may_follow = false;
+            } else {
+                *count = i + 1;
+                return own->places[k];
+            }
+        }
+    }
+    return nameless;
+}

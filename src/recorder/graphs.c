@@ -1,0 +1,207 @@
+#include "graphs.h"
+
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "index.h"
+#include "outline.h"
+
+struct executable {
+    struct wl_buffer kernels; /* of struct wl_graph_kernel */
+    struct wl_context *context;
+    bool marked;
+    uint32_t number, first_counter;
+};
+
+struct wl_graph_change {
+    struct wl_outline outline;
+    struct executable *executable;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct wl_index node_sites;
+static struct wl_index executables;
+
+static void *get(const struct wl_index *map, const void *handle)
+{
+    pthread_mutex_lock(&lock);
+    void *value = wl_index_get(map, wl_key_of(handle, NULL));
+    pthread_mutex_unlock(&lock);
+    return value;
+}
+
+static bool put(struct wl_index *map, const void *handle, void *value)
+{
+    pthread_mutex_lock(&lock);
+    bool done = wl_index_put(map, wl_key_of(handle, NULL), value);
+    pthread_mutex_unlock(&lock);
+    return done;
+}
+
+void wl_graph_note_node(wl_cu_node node, struct wl_launch_site *site)
+{
+    put(&node_sites, node, site);
+}
+
+void wl_graph_note_clone(wl_cu_node clone, wl_cu_node original)
+{
+    put(&node_sites, clone, get(&node_sites, original));
+}
+
+static size_t kernels_of(const struct executable *executable, struct wl_graph_kernel **kernels)
+{
+    *kernels = executable ? (void *)executable->kernels.data : NULL;
+    return executable ? executable->kernels.size / sizeof **kernels : 0;
+}
+
+static void free_executable(struct executable *executable)
+{
+    if (executable)
+        wl_buffer_free(&executable->kernels);
+    free(executable);
+}
+
+/* The driver does not show what is inside a conditional node, so the node stands for it. */
+static struct wl_graph_kernel describe(struct wl_kernel_call call, const struct wl_outline_node *node)
+{
+    struct wl_cu_kernel_node parameters = {0};
+    const struct wl_launch_site *added_at = get(&node_sites, node->handle);
+    call.symbol = node->type == WL_CU_NODE_KERNEL ? NULL : "(the body of a conditional graph node)";
+    if (node->type == WL_CU_NODE_KERNEL && wl_cuda.node_kernel(node->handle, &parameters) == 0)
+        call.function = parameters.function ? parameters.function : parameters.kernel;
+    return (struct wl_graph_kernel){.site = added_at ? wl_kernel_site_at(&call, added_at) : wl_kernel_site(&call),
+                                    .shape = parameters.shape,
+                                    .node = node->handle};
+}
+
+/* Appends a node's kernels. Returns whether the graph around it can be marked. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its graphs
+static bool list_kernels(const struct wl_kernel_call *call, const struct wl_outline_node *node, struct wl_buffer *out)
+{
+    struct wl_outline child = {0};
+    wl_cu_graph graph;
+    if (node->type == WL_CU_NODE_KERNEL || node->type == WL_CU_NODE_CONDITIONAL) {
+        struct wl_graph_kernel kernel = describe(*call, node);
+        wl_buffer_add(out, &kernel, sizeof kernel);
+    }
+    if (node->type != WL_CU_NODE_GRAPH)
+        return true;
+    bool listed = wl_cuda.node_graph(node->handle, &graph) == 0 && wl_outline_read(&child, graph);
+    bool can_mark = listed && child.can_mark;
+    for (size_t i = 0; listed && i < child.count; i++)
+        can_mark &= list_kernels(call, &child.nodes[child.order[i]], out);
+    wl_outline_free(&child);
+    return can_mark;
+}
+
+/* An update must find the writes that the executable was made with. */
+static void mark(struct wl_graph_change *change, const struct wl_context *context, const struct executable *earlier)
+{
+    static atomic_uint graphs_made, counters_used;
+    struct wl_outline *outline = &change->outline;
+    outline->number = earlier ? earlier->number : ++graphs_made;
+    outline->first_counter = earlier ? earlier->first_counter : counters_used;
+    wl_outline_mark(outline, context);
+    counters_used += earlier ? 0 : outline->chain_count;
+    change->executable->marked = outline->start != NULL;
+    change->executable->number = outline->number;
+    change->executable->first_counter = outline->first_counter;
+}
+
+/* Until now `step` held the index of each kernel's outermost node. Handles stay those of the first graph. */
+static void give_steps(struct wl_graph_change *change, const struct executable *earlier)
+{
+    struct wl_graph_kernel *kernels, *earlier_kernels;
+    size_t count = kernels_of(change->executable, &kernels);
+    bool is_update = kernels_of(earlier, &earlier_kernels) == count;
+    for (size_t i = 0; i < count; i++) {
+        const struct wl_outline_node *node = &change->outline.nodes[kernels[i].step];
+        kernels[i].step = node->step;
+        kernels[i].after = node->after;
+        if (is_update)
+            kernels[i].node = earlier_kernels[i].node;
+    }
+}
+
+/* Returns whether it is worth marking, and can be. */
+static bool list_graph(const struct wl_kernel_call *call, struct wl_graph_change *change)
+{
+    const struct wl_outline *outline = &change->outline;
+    struct wl_graph_kernel *kernels;
+    bool can_mark = outline->can_mark;
+    size_t listed = 0;
+    for (size_t i = 0; i < outline->count; i++) {
+        can_mark &= list_kernels(call, &outline->nodes[outline->order[i]], &change->executable->kernels);
+        for (size_t count = kernels_of(change->executable, &kernels); listed < count; listed++)
+            kernels[listed].step = outline->order[i];
+    }
+    return can_mark && listed > 1;
+}
+
+struct wl_graph_change *wl_graph_change_begin(const struct wl_kernel_call *call, wl_cu_graph graph, wl_cu_exec exec,
+                                              bool may_mark)
+{
+    const struct executable *earlier = exec ? get(&executables, exec) : NULL;
+    struct wl_graph_change *change = calloc(1, sizeof *change);
+    if (!change)
+        return NULL;
+    change->executable = calloc(1, sizeof *change->executable);
+    if (!change->executable || !wl_outline_read(&change->outline, graph)) {
+        wl_graph_change_end(change, NULL);
+        return NULL;
+    }
+    change->executable->context = call->context;
+    if (list_graph(call, change) && call->context->counters_address && (exec ? earlier && earlier->marked : may_mark))
+        mark(change, call->context, earlier);
+    give_steps(change, earlier);
+    return change;
+}
+
+void wl_graph_change_end(struct wl_graph_change *change, wl_cu_exec exec)
+{
+    if (!change)
+        return;
+    if (change->outline.start)
+        wl_outline_unmark(&change->outline);
+    wl_outline_free(&change->outline);
+    if (exec)
+        wl_graph_end(exec);
+    if (!exec || !put(&executables, exec, change->executable))
+        free_executable(change->executable);
+    free(change);
+}
+
+void wl_graph_set_kernel(const struct wl_kernel_call *call, const struct wl_cu_update_node *update,
+                         const struct wl_cu_shape *shape)
+{
+    struct wl_graph_kernel *kernels;
+    size_t count = kernels_of(get(&executables, update->exec), &kernels);
+    for (size_t i = 0; i < count; i++) {
+        if (kernels[i].node == update->node && kernels[i].site) {
+            kernels[i].site = wl_kernel_site_at(call, kernels[i].site);
+            kernels[i].shape = *shape;
+        }
+    }
+}
+
+struct wl_context *wl_graph_context(wl_cu_exec exec)
+{
+    const struct executable *executable = get(&executables, exec);
+    return executable ? executable->context : NULL;
+}
+
+void wl_graph_end(wl_cu_exec exec)
+{
+    struct executable *executable = get(&executables, exec);
+    if (executable)
+        put(&executables, exec, NULL);
+    free_executable(executable);
+}
+
+size_t wl_graph_kernels(wl_cu_exec exec, const struct wl_graph_kernel **kernels)
+{
+    struct wl_graph_kernel *found;
+    size_t count = kernels_of(get(&executables, exec), &found);
+    *kernels = found;
+    return count;
+}

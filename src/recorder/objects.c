@@ -1,0 +1,50 @@
+#include "objects.h"
+
+#include <limits.h>
+#include <link.h>
+#include <unistd.h>
+
+#include "index.h"
+
+struct search {
+    uintptr_t address;
+    struct wl_object found;
+};
+
+static const char *program_path(void)
+{
+    char path[PATH_MAX] = "";
+    return readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? wl_intern(path) : "";
+}
+
+static int match_object(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    struct search *search = argument;
+    (void)size;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && search->address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            search->found.base = info->dlpi_addr;
+            search->found.is_program = info->dlpi_name[0] == '\0';
+            search->found.path = search->found.is_program ? program_path() : wl_intern(info->dlpi_name);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+struct wl_object *wl_object_at(uintptr_t address)
+{
+    static struct wl_index objects;
+    struct search search = {.address = address};
+    if (!dl_iterate_phdr(match_object, &search))
+        return NULL;
+    struct wl_key key = {(uintptr_t)search.found.path, search.found.base};
+    struct wl_object *object = wl_index_get(&objects, key);
+    if (!object) {
+        object = wl_index_make(&objects, key, sizeof *object);
+        if (object)
+            *object = search.found;
+    }
+    return object;
+}

@@ -1,0 +1,19 @@
+/* The program and its libraries. One thread at a time. Takes none of the loader's locks that a library's
+ * constructor, which may launch kernels, runs under. */
+#ifndef WL_RECORDER_OBJECTS_H
+#define WL_RECORDER_OBJECTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct wl_object {
+    const char *path; /* interned */
+    uintptr_t base;
+    bool is_program;
+    struct wl_object_symbols *symbols; /* read when first needed */
+};
+
+/* The one that holds an address, or NULL. It lasts for good; loaded again elsewhere, it is another. */
+struct wl_object *wl_object_at(uintptr_t address);
+
+#endif

@@ -1,0 +1,76 @@
+"""For run_cost.py: answers each line on stdin about one PyTorch training step."""
+
+import hashlib
+import sys
+import time
+
+import torch
+
+
+class Training:
+    """A perceptron of eight layers in bfloat16, trained by SGD."""
+
+    def __init__(self, batch: int, width: int, graphed: bool) -> None:
+        torch.manual_seed(1)
+        with torch.device("cuda"):
+            layers = [part for _ in range(8) for part in (torch.nn.Linear(width, width), torch.nn.GELU())]
+            self.model = torch.nn.Sequential(*layers).bfloat16()
+            self.inputs, self.targets = torch.randn(2, batch, width).bfloat16()
+        self.optimizer = torch.optim.SGD(self.model.parameters(), lr=1.0)
+        self.step = self.eager_step
+        if graphed:
+            self.capture()
+
+    def eager_step(self) -> None:
+        self.optimizer.zero_grad()
+        torch.nn.functional.mse_loss(self.model(self.inputs), self.targets).backward()
+        self.optimizer.step()
+
+    def capture(self) -> None:
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda.synchronize()
+            self.eager_step()
+            torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            self.eager_step()
+        self.step = graph.replay
+
+    def time(self) -> str:
+        steps = 10
+        self.step()
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(steps):
+            self.step()
+        torch.cuda.synchronize()
+        return str((time.perf_counter() - start) / steps * 1e6)
+
+    def weights(self) -> str:
+        digest = hashlib.sha256()
+        for parameter in self.model.parameters():
+            digest.update(parameter.detach().view(torch.int16).cpu().numpy().tobytes())
+        return digest.hexdigest()
+
+    def kernels(self) -> str:
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+            self.step()
+            torch.cuda.synchronize()
+        events = [event for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA]
+        times = [event.device_time for event in events if not event.name.startswith(("Memset", "Memcpy"))]
+        return f"{len(times)} kernels of {sum(times) / len(times):.0f} µs"
+
+
+def main() -> None:
+    sizes = {"large": (4096, 4096), "small": (32, 64)}
+    cases: dict[str, Training] = {}
+    for line in sys.stdin:
+        question, case = line.split()
+        if case not in cases:
+            size, mode = case.split("-")
+            cases[case] = Training(*sizes[size], graphed=mode == "graph")
+        print(getattr(cases[case], question)(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
