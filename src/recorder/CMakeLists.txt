@@ -2,7 +2,7 @@
 find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(NOT LIBDW_INCLUDE_DIR)
-  message(WARNING "No elfutils headers (Debian: libdw-dev): `warplog run` will record launches without their host lines.")
+  message(STATUS "No elfutils headers (Debian: libdw-dev): `warplog run` will find host lines with addr2line")
 endif()
 
 add_library(warplog_recorder MODULE ${sources} ../map.c)

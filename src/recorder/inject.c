@@ -77,9 +77,7 @@ int InitializeInjection(void)
                   explain(error));
         return 1;
     }
-    if (!wl_symbols_load())
-        wl_notice(
-            "libdw.so.1 is missing, so launches are recorded without their host lines. Install elfutils (libdw1).");
+    wl_elfutils_load();
     enable_callbacks();
     return 1;
 }

@@ -1,5 +1,6 @@
 #include "objects.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <unistd.h>
@@ -47,4 +48,9 @@ struct wl_object *wl_object_at(uintptr_t address)
             *object = search.found;
     }
     return object;
+}
+
+int wl_object_open(const struct wl_object *object)
+{
+    return open(object->is_program ? "/proc/self/exe" : object->path, O_RDONLY | O_CLOEXEC);
 }

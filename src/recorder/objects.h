@@ -10,10 +10,12 @@ struct wl_object {
     const char *path; /* interned */
     uintptr_t base;
     bool is_program;
-    struct wl_object_symbols *symbols; /* read when first needed */
 };
 
 /* The one that holds an address, or NULL. It lasts for good; loaded again elsewhere, it is another. */
 struct wl_object *wl_object_at(uintptr_t address);
+
+/* Returns a descriptor of its file, or -1. */
+int wl_object_open(const struct wl_object *object);
 
 #endif

@@ -69,16 +69,19 @@ Test(recorder, two_streams_in_flight_give_candidates_and_no_guess)
     expect_in(blamed_kernel("run.wlog"), "null");
 }
 
+static void expect_each_line(const char *program)
+{
+    static const char pick[] = "s/.*program.cpp\", *\"line\": *\\([0-9]*\\).*/\\1/";
+    struct outcome run = shell("warplog run %s call_sites", program);
+    const char *lines = shell("warplog cat --format jsonl run.wlog | sed '%s'", pick).out;
+    cr_expect_eq(count_of(run.out, "\n"), 9);
+    cr_expect_str_eq(lines, run.out, "%s: %s", program, lines);
+}
+
 Test(recorder, each_launch_has_its_own_line_with_and_without_inlining)
 {
-    static const char *const programs[] = {"mock_program", "mock_program_unoptimised"};
-    for (size_t i = 0; i < 2; i++) {
-        struct outcome run = shell("warplog run %s call_sites", programs[i]);
-        const char *lines =
-            shell("warplog cat --format jsonl run.wlog | sed 's/.*program.cpp\", *\"line\": *\\([0-9]*\\).*/\\1/'").out;
-        cr_expect_eq(count_of(run.out, "\n"), 9);
-        cr_expect_str_eq(lines, run.out, "%s: %s", programs[i], lines);
-    }
+    expect_each_line("mock_program");
+    expect_each_line("mock_program_unoptimised");
 }
 
 Test(recorder, a_stripped_program_still_has_its_kernel_named)
@@ -126,10 +129,15 @@ Test(recorder, the_program_runs_when_cupti_is_missing)
     expect_in(run.err, "CUPTI is missing");
 }
 
-Test(recorder, kernels_are_named_when_elfutils_is_missing)
+Test(recorder, lines_come_from_addr2line_when_elfutils_is_missing)
 {
-    struct outcome run =
-        shell("touch libdw.so.1; LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH warplog run mock_program one_stream");
-    expect_in(run.err, "libdw.so.1 is missing");
+    shell("touch libdw.so.1");
+    setenv("LD_LIBRARY_PATH", ".:" WL_MOCK_DIR, 1);
+    expect_hang_is_named("one_stream");
+    expect_each_line("mock_program");
+    expect_each_line("mock_program_unoptimised");
+
+    struct outcome run = shell("ln -s /bin/false addr2line; PATH=$PWD:$PATH warplog run mock_program one_stream");
+    expect_in(run.err, "neither libdw.so.1 nor addr2line");
     expect_in(run.err, "app::hang");
 }
