@@ -152,10 +152,7 @@ static int try_name(struct wl_held *held, int64_t spare_after_ns)
     error = add_suffix(base_name(held), ".old", old);
     if (error)
         return error;
-    /* Renaming a file onto another name of itself does nothing. */
-    struct stat other;
-    if (fstatat(held->folder, old, &other, AT_SYMLINK_NOFOLLOW) == 0 && wl_same_file(&other, &status))
-        unlinkat(held->folder, old, 0);
+    unlinkat(held->folder, old, 0); /* renaming onto a file would make ext4 write the whole log to disk first */
     return renameat(held->folder, base_name(held), held->folder, old) == 0 ? -EAGAIN : -errno;
 }
 
@@ -209,6 +206,17 @@ int wl_name_make(const char *path, int32_t pid, int64_t spare_after_ns, struct w
     return error;
 }
 
+/* An exchange spares ext4 the writing to disk that a rename onto a file sets off. */
+static int put_in_place(const struct wl_held *held, int descriptor, const char *draft)
+{
+    if (fcntl(descriptor, F_SETFL, O_APPEND) != 0)
+        return -errno;
+    if (renameat2(held->folder, draft, held->folder, base_name(held), RENAME_EXCHANGE) != 0)
+        return renameat(held->folder, draft, held->folder, base_name(held)) == 0 ? 0 : -errno;
+    unlinkat(held->folder, draft, 0);
+    return 0;
+}
+
 int wl_name_replace(struct wl_held *held, int (*fill)(int from, int to, void *user), void *user)
 {
     struct stat status;
@@ -222,9 +230,7 @@ int wl_name_replace(struct wl_held *held, int (*fill)(int from, int to, void *us
         return -errno;
     int error = wl_file_lock(descriptor);
     error = error ? error : fill(held->descriptor, descriptor, user);
-    if (!error && (fcntl(descriptor, F_SETFL, O_APPEND) != 0 ||
-                   renameat(held->folder, draft, held->folder, base_name(held)) != 0))
-        error = -errno;
+    error = error ? error : put_in_place(held, descriptor, draft);
     if (error) {
         remove_draft(held, draft);
         close(descriptor);

@@ -62,6 +62,12 @@ static bool is_superseded(const struct wl_input *input)
     return is_replaced(input) && wl_identify_path(input->path, &identity) == 0 && identity.log_id == input->log.id;
 }
 
+/* A follower finishes the old file first: what the limit has removed may still be in it. */
+static bool has_more_in_old_file(struct wl_input *input)
+{
+    return input->shared->options.follow && input->file.descriptor >= 0 && wl_input_scan(input);
+}
+
 static void find_file(struct wl_input *input, struct wl_rings rings)
 {
     char found[PATH_MAX];
@@ -173,7 +179,7 @@ bool wl_input_update(struct wl_input *input, bool with_rings)
         rings = wl_rings_of(&input->shared->rings, input->log.id);
     if (input->pipe >= 0)
         take_from_pipe(input);
-    if (is_superseded(input))
+    if (is_superseded(input) && !has_more_in_old_file(input))
         wl_input_take_file(input, input->path, 0);
     find_file(input, rings);
     wl_input_scan(input);

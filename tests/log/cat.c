@@ -107,20 +107,23 @@ Test(cat, colour_is_for_a_terminal_that_wants_it)
 
 Test(cat, following_lasts_through_a_file_limit_until_the_end)
 {
-    enum { ROUNDS = 8, EACH = 500 };
+    enum { ROUNDS = 8, EACH = 2000 /* more than the limit keeps */ };
     struct builder log;
 
     numbers_start(&log, 100);
     struct wl_logfile *file = wl_logfile_new(sandbox_path("x.wlog"), log.log_id, &log.process, 64 << 10);
+    numbers_add(&log, 0, 1);
     cr_assert_eq(wl_logfile_append(file, log.bytes.data, log.bytes.size), 0);
     pid_t follower = shell_start("warplog cat -f --format message x.wlog > out");
+    await("test -s out");
     for (uint32_t round = 1; round <= ROUNDS; round++) {
         log.bytes.size = 0;
-        numbers_add(&log, (round - 1) * EACH, round * EACH);
+        numbers_add(&log, (round - 1) * EACH + 1, round * EACH + 1);
         if (round == ROUNDS)
             builder_end(&log, 0, WL_END_CLEAN, 0);
         cr_assert_eq(wl_logfile_append(file, log.bytes.data, log.bytes.size), 0);
-        await(shell("echo 'seq 0 %u | cmp - out'", round * EACH - 1).out);
+        await(shell("echo 'seq 0 %u | cmp - out'", round * EACH).out);
+        await(shell("echo '! ls -l /proc/%d/fd | grep -q wlog.*deleted'", follower).out);
     }
     cr_expect_eq(shell_wait(follower), 0);
     cr_expect_gt(wl_logfile_removed(file), 0);
