@@ -48,7 +48,7 @@ static struct wl_extent *extend(struct wl_index *index, struct wl_track *track, 
         last->end = block->at;
         return last;
     }
-    if (wl_extent_count(track) >= MOST_EXTENTS)
+    if (last && wl_extent_count(track) >= MOST_EXTENTS)
         join_pairs(track);
     track->latest_ns = last ? later(track->latest_ns, time_ns) : time_ns;
     struct wl_extent next = {block->file, block->found_at, block->at, index->position, 0, track->latest_ns};

@@ -211,13 +211,14 @@ bool wl_reader_wait(struct wl_reader *reader)
     for (size_t i = 0; i < reader->count; i++)
         wl_index_clear(&reader->inputs[i]->index);
     for (;;) {
+        int64_t start_ns = wl_monotonic_ns();
         bool last_look = !any_may_grow(reader);
-        if (poll_once(reader, last_look || wl_monotonic_ns() >= reader->next_look_ns))
+        if (poll_once(reader, last_look || start_ns >= reader->next_look_ns))
             return true;
         if (last_look && !any_may_grow(reader))
             return false;
         if (reader->shared.options.give_up && reader->shared.options.give_up(reader->shared.options.user))
             return false;
-        wl_sleep_ns(POLL_NS);
+        wl_sleep_ns(POLL_NS + wl_monotonic_ns() - start_ns); /* many logs must not take a whole core */
     }
 }

@@ -198,9 +198,10 @@ int wl_path_resolve(const char *path, enum wl_links links, char resolved[PATH_MA
 
     if (snprintf(walk.left, sizeof walk.left, "%s", path) >= PATH_MAX)
         return -ENAMETOOLONG;
-    if (path[0] != '/' && !getcwd(resolved, PATH_MAX))
+    resolved[0] = '\0';
+    if (path[0] != '/' && getcwd(resolved, PATH_MAX) != resolved)
         return -errno;
-    if (path[0] == '/' || strcmp(resolved, "/") == 0)
+    if (strcmp(resolved, "/") == 0)
         resolved[0] = '\0';
     for (walk.next = walk.left; *walk.next && !error;)
         error = take_name(&walk, links);

@@ -91,17 +91,24 @@ Test(limit, first_failures_totals_faults_and_the_latest_launches_outlast_the_res
     wl_reader_close(reader);
 }
 
+static _Noreturn void append_for_ever(void)
+{
+    alarm(60);
+    for (uint32_t count = 0;; count += 300) {
+        numbers_add(&blocks, count, count + 300);
+        if (append() != 0)
+            _exit(1);
+    }
+}
+
 Test(limit, a_kill_while_it_shortens_the_log_loses_no_count)
 {
     for (int64_t round = 0; round < 25; round++) {
         unlink("x.wlog");
         start(32 << 10);
         pid_t child = fork();
-        for (uint32_t count = 0; child == 0; count += 300) {
-            numbers_add(&blocks, count, count + 300);
-            if (append() != 0 || getppid() == 1)
-                _exit(1);
-        }
+        if (child == 0)
+            append_for_ever();
         await("test $(stat -c %s x.wlog) -gt 20000");
         wl_sleep_ns(round * 77777);
         cr_assert(child > 0 && kill(child, SIGKILL) == 0 && shell_wait(child) == 128 + SIGKILL);

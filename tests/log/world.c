@@ -122,6 +122,28 @@ Test(world, every_call_that_returned_before_a_sigkill_is_read_once_before_and_af
     cr_log_info("%zu kills, %zu records", (size_t)kills, (size_t)records);
 }
 
+Test(world, a_killed_flight_recorder_gives_its_newest_records_and_counts_the_rest, .timeout = 120)
+{
+    pid_t writer =
+        shell_start("WARPLOG_FILE=x.wlog WARPLOG_CONSOLE=off WARPLOG_OVERFLOW=overwrite WARPLOG_BUFFER_SIZE=64K "
+                    "log_writer 1 4000000000 exit");
+    uint32_t returned[THREADS] = {0};
+
+    for (int waited_ms = 0; returned[0] < 10000; waited_ms++) {
+        cr_assert_lt(waited_ms, 30000);
+        wl_sleep_ns(WL_MILLISECOND);
+        read_returned(returned);
+    }
+    kill_after(writer, 0);
+    read_returned(returned);
+    struct tally before = read_tally("x.wlog");
+    cr_expect(!file_exists("x.wlog") && before.records > 500 && before.next[0] - returned[0] <= 1);
+    cr_expect_leq(before.records + before.summary.dropped - returned[0], 1);
+    cr_assert_eq(shell("warplog recover x.wlog").status, 0);
+    struct tally after = read_tally("x.wlog");
+    cr_expect(after.records == before.records && after.summary.dropped == before.summary.dropped);
+}
+
 Test(world, reading_beside_a_busy_writer_misses_and_repeats_nothing, .timeout = 120)
 {
     uint32_t returned[THREADS];
