@@ -2,23 +2,23 @@
 // later, innocent copy. This file includes nothing of warplog:   warplog run -- ./late_fault
 #include <cstdio>
 
-__global__ void smooth(float *field, int n)
+__global__ void smooth(float *field, unsigned n)
 {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         field[i] = 0.5f * field[i] + 1.0f;
 }
 
-__global__ void sample(float *out, const float *field, int n, long long stride)
+__global__ void sample(float *out, const float *field, unsigned n, size_t stride)
 {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         out[i] = field[i * stride];
 }
 
 int main()
 {
-    const int n = 1 << 16;
+    const unsigned n = 1 << 16;
     float *field = nullptr, *out = nullptr, first = 0;
     cudaMalloc(&field, n * sizeof(float));
     cudaMalloc(&out, n * sizeof(float));

@@ -32,7 +32,7 @@ struct barrier {
     }
 };
 
-__global__ void pipeline(int seconds)
+__global__ void pipeline(unsigned long long seconds)
 {
     __shared__ barrier tile_done;
     unsigned long long deadline_ns = now_ns() + seconds * 1000000000ULL;
@@ -55,7 +55,7 @@ __global__ void pipeline(int seconds)
 int main(int argc, char **argv)
 {
     warplog_start();
-    pipeline<<<BLOCKS, WARPS * 32>>>(argc > 1 ? atoi(argv[1]) : 30);
+    pipeline<<<BLOCKS, WARPS * 32>>>(argc > 1 ? strtoull(argv[1], nullptr, 10) : 30);
     cudaError_t error = cudaDeviceSynchronize();
     if (error != cudaSuccess)
         fprintf(stderr, "%s\n", cudaGetErrorString(error));

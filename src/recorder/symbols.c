@@ -86,7 +86,7 @@ static void read_image(const struct wl_object *object, struct image *image)
     if (descriptor < 0)
         return;
     size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
     close(descriptor);
     if (bytes == MAP_FAILED)
         return;

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <thread>
 #include <unistd.h>
-#include <vector>
 
 #define MUST(call) ((call) == cudaSuccess ? (void)0 : (printf("failed: %s\n", #call), exit(3)))
 #define BLAME(...) (printf("%d\n", __LINE__), fflush(stdout), __VA_ARGS__)
@@ -65,9 +64,9 @@ static void default_stream()
 
 static void threads()
 {
-    std::vector<std::thread> all;
-    for (int i = 0; i < 4; i++)
-        all.emplace_back([] { others(stream, 2000); });
+    std::thread all[4];
+    for (std::thread &thread : all)
+        thread = std::thread([] { others(stream, 2000); });
     std::thread([] { BLAME(app::guilty<<<1, 1, 0, stream>>>(nowhere)); }).join();
     for (std::thread &thread : all)
         thread.join();

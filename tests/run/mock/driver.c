@@ -6,7 +6,7 @@
 
 #include "recorder/cupti.h"
 
-// NOLINTBEGIN(readability-identifier-naming,readability-non-const-parameter,performance-no-int-to-ptr): NVIDIA's calls
+// NOLINTBEGIN(misc-unused-parameters,readability-*,performance-no-int-to-ptr): NVIDIA's calls
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum { LAUNCH = 1, ADD_NODE, INSTANTIATE, LAUNCH_GRAPH, CALLS, WRITE_NODE = 12, INVALID = 1 };
@@ -228,4 +228,4 @@ int cuGraphDestroyNode(wl_cu_node node)
     return 0;
 }
 
-// NOLINTEND(readability-identifier-naming,readability-non-const-parameter,performance-no-int-to-ptr)
+// NOLINTEND(misc-unused-parameters,readability-*,performance-no-int-to-ptr)
