@@ -47,54 +47,69 @@ static void fit_bins(struct wl_series *series)
         series->bins[bin_index((old_first + i) >> (doublings < 63 ? doublings : 63), series->first_bin)] += old[i];
 }
 
+/* A wide series has exact limits already, which its batch's may overshoot. Returns the batch's largest magnitude. */
+static double add_to_limits(struct wl_series *series)
+{
+    double lowest = series->batch[0], highest = lowest;
+
+    for (uint32_t i = 1; i < series->waiting; i++) {
+        lowest = series->batch[i] < lowest ? series->batch[i] : lowest;
+        highest = series->batch[i] > highest ? series->batch[i] : highest;
+    }
+    if (!series->wide) {
+        series->lowest = series->finite && series->lowest < lowest ? series->lowest : lowest;
+        series->highest = series->finite && series->highest > highest ? series->highest : highest;
+    }
+    return fmax(-lowest, highest);
+}
+
 static void add_to_bins(struct wl_series *series)
 {
-    long double lowest = series->lowest, highest = series->highest;
-
-    for (uint32_t i = 0; i < series->waiting; i++) {
-        if (series->batch[i] < lowest)
-            lowest = series->batch[i];
-        if (series->batch[i] > highest)
-            highest = series->batch[i];
-    }
-    series->lowest = lowest;
-    series->highest = highest;
     fit_bins(series);
 
-    double scale = 1 / series->bin_width;
+    double scale = 1 / series->bin_width, base = (double)series->base;
+    int64_t first_bin = series->first_bin;
     for (uint32_t i = 0; i < series->waiting; i++)
-        series->bins[bin_index(round_down((double)series->batch[i] * scale), series->first_bin)]++;
+        series->bins[bin_index(round_down((base + series->batch[i]) * scale), first_bin)]++;
+}
+
+static void pool_sum(struct wl_series *series, long double value)
+{
+    long double next = series->sum + value, taken = next - series->sum;
+
+    series->sum_error += (series->sum - (next - taken)) + (value - taken);
+    series->sum = next;
 }
 
 /* Keeps what each addition rounds away, so that large values which cancel leave the small ones. */
-static void add_to_sum(struct wl_series *series)
+static void add_to_sum(struct wl_series *series, double scale)
 {
-    long double sum = series->sum, error = series->sum_error;
+    double sum = 0, error = 0;
 
     for (uint32_t i = 0; i < series->waiting; i++) {
-        long double value = series->batch[i], next = sum + value, taken = next - sum;
+        double value = series->batch[i] * scale, next = sum + value, taken = next - sum;
 
         error += (sum - (next - taken)) + (value - taken);
         sum = next;
     }
-    series->sum = sum;
-    series->sum_error = error;
+    pool_sum(series, (long double)sum / scale);
+    pool_sum(series, (long double)error / scale);
 }
 
 /* Takes the batch's moments about its own first value, where little cancels, and pools them with the rest. */
-static void add_to_moments(struct wl_series *series)
+static void add_to_moments(struct wl_series *series, double scale)
 {
-    long double first = series->batch[0], sum = 0, squares = 0;
+    double first = series->batch[0] * scale, sum = 0, squares = 0;
     long double added = series->waiting, before = (long double)series->finite;
 
     for (uint32_t i = 1; i < series->waiting; i++) {
-        long double distance = series->batch[i] - first;
+        double distance = series->batch[i] * scale - first;
 
         sum += distance;
         squares += distance * distance;
     }
-    long double gap = (first - series->origin) + sum / added - series->center;
-    series->squares += (squares - sum * sum / added) + gap * gap * before * added / (before + added);
+    long double gap = (series->batch[0] - series->origin) + sum / added / scale - series->center;
+    series->squares += (squares - sum / added * sum) / scale / scale + gap * gap * before * added / (before + added);
     series->center += gap * added / (before + added);
 }
 
@@ -103,17 +118,38 @@ void wl_series_settle(struct wl_series *series)
     if (!series->waiting)
         return;
     if (!series->finite)
-        series->origin = series->lowest = series->highest = series->batch[0];
+        series->origin = series->batch[0];
+
+    double largest = add_to_limits(series);
+    double scale = largest > 0x1p400 ? 0x1p-600 : 1; /* keeps squares in a double's range */
+    if (largest < 0x1p-400)
+        scale = 0x1p600;
     add_to_bins(series);
-    add_to_sum(series);
-    add_to_moments(series);
+    add_to_sum(series, scale);
+    add_to_moments(series, scale);
     series->finite += series->waiting;
     series->waiting = 0;
 }
 
+void wl_series_add_wide(struct wl_series *series, long double value)
+{
+    bool turns_wide = !series->wide && fabsl(value) > 0x1p53L && series->whole;
+
+    if (turns_wide || series->waiting == WL_SERIES_BATCH)
+        wl_series_settle(series);
+    if (turns_wide && !series->finite)
+        series->base = series->lowest = series->highest = value;
+    series->wide |= turns_wide;
+    if (series->wide && value < series->lowest)
+        series->lowest = value;
+    if (series->wide && value > series->highest)
+        series->highest = value;
+    series->batch[series->waiting++] = (double)(value - series->base);
+}
+
 double wl_series_mean(const struct wl_series *series)
 {
-    return (double)((series->sum + series->sum_error) / (long double)series->finite);
+    return (double)(series->base + (series->sum + series->sum_error) / (long double)series->finite);
 }
 
 double wl_series_deviation(const struct wl_series *series)

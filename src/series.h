@@ -5,33 +5,41 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WL_SERIES_BATCH = 64, WL_SERIES_BINS = 16 };
+enum { WL_SERIES_BATCH = 256, WL_SERIES_BINS = 16 };
 
-/* All zeros is an empty one. Long doubles hold 64-bit integers exactly, and the square of any double. */
+/* All zeros is an empty one. Batches are summed in doubles, for speed, and pooled in long doubles, which hold
+ * any 64-bit integer and the square of any double. */
 struct wl_series {
     bool whole; /* only integers are added; the caller keeps this */
+    bool wide;  /* an integer was too large to be sure of in a double */
     uint32_t waiting;
-    long double batch[WL_SERIES_BATCH];
+    long double base; /* what the batch counts from: the first value if that was wide, else 0 */
+    double batch[WL_SERIES_BATCH];
 
     /* The rest is up to date after wl_series_settle(), and but for the counts covers finite values. */
     uint64_t finite, nan, infinite;
     long double lowest, highest;
-    long double sum, sum_error;
-    long double origin;  /* the first value */
-    long double center;  /* the mean, less the origin */
-    long double squares; /* of the distances from the mean */
-    double bin_width;    /* a power of two */
-    int64_t first_bin;   /* bins[i] starts at (first_bin + i) * bin_width */
+    long double sum, sum_error; /* less the base */
+    long double origin;         /* the first value, less the base */
+    long double center;         /* the mean, less the origin */
+    long double squares;        /* of the distances from the mean */
+    double bin_width;           /* a power of two */
+    int64_t first_bin;          /* bins[i] starts at (first_bin + i) * bin_width */
     uint64_t bins[WL_SERIES_BINS];
 };
 
 void wl_series_settle(struct wl_series *series);
 
-static inline void wl_series_add_finite(struct wl_series *series, long double value)
+/* Takes any finite value. */
+void wl_series_add_wide(struct wl_series *series, long double value);
+
+/* The same, faster. */
+static inline void wl_series_add(struct wl_series *series, double value)
 {
-    series->batch[series->waiting++] = value;
-    if (series->waiting == WL_SERIES_BATCH)
-        wl_series_settle(series);
+    if (series->wide || series->waiting == WL_SERIES_BATCH)
+        wl_series_add_wide(series, value);
+    else
+        series->batch[series->waiting++] = value;
 }
 
 /* These need a finite value. The deviation is the population's. */

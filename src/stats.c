@@ -85,19 +85,28 @@ static void add_oddity(struct column *column, double value, const struct wl_reco
                          (struct wl_style){.layout = WL_LAYOUT_TEXT});
 }
 
+static void note_type(struct column *column, enum wl_type type)
+{
+    column->series.whole = type != WL_TYPE_F32 && type != WL_TYPE_F64 && (column->series.whole || !column->seen);
+    column->has_double |= type != WL_TYPE_F32;
+    column->seen = true;
+}
+
 static inline void add_scalar(struct column *column, const struct wl_value *value, const struct wl_record *record)
 {
     bool is_float = wl_value_is_float(value);
 
     if (value->type == WL_TYPE_STRING || value->type == WL_TYPE_POINTER)
         return;
-    column->series.whole = !is_float && (column->series.whole || !column->seen);
-    column->has_double |= value->type != WL_TYPE_F32;
-    column->seen = true;
+    note_type(column, value->type);
     if (is_float && !isfinite(value->as.f))
         add_oddity(column, value->as.f, record);
+    else if (is_float)
+        wl_series_add(&column->series, value->as.f);
+    else if (value->as.u >> 53 == 0 || (value->type != WL_TYPE_U64 && value->as.i >> 53 == -1))
+        wl_series_add(&column->series, (double)value->as.i);
     else
-        wl_series_add_finite(&column->series, wl_value_number(value));
+        wl_series_add_wide(&column->series, wl_value_number(value));
 }
 
 static void add_list(struct column *column, const struct wl_value *list, const struct wl_record *record)
@@ -107,6 +116,44 @@ static void add_list(struct column *column, const struct wl_value *list, const s
 
         add_scalar(column, &element, record);
     }
+}
+
+static double word_as_number(char type, uint32_t word)
+{
+    float single;
+
+    memcpy(&single, &word, sizeof single);
+    if (type == WL_TYPE_F32)
+        return single;
+    return type == WL_TYPE_I32 ? (double)(int32_t)word : (double)word;
+}
+
+/* Most sites have only one-word numbers, which can be read a column at a time without unpacking records.
+ * Returns false, having added nothing, if the group needs more care. */
+static bool add_words(struct column *columns, const struct wl_group *group)
+{
+    static const char one_word[] = {WL_TYPE_I32, WL_TYPE_U32, WL_TYPE_F32, '\0'};
+    const char *types = group->site->types;
+    size_t lanes = (size_t)__builtin_popcount(group->lanes), count = group->site->arg_count;
+    double numbers[WL_MAX_ARGUMENTS + 2][32];
+    bool finite = true;
+
+    if (types[strspn(types, one_word)] || count > (size_t)group->rows * WL_CELL_WORDS)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *words = group->payload + i / WL_CELL_WORDS * lanes * WL_CELL_WORDS + i % WL_CELL_WORDS;
+
+        for (size_t lane = 0; lane < lanes; lane++) {
+            numbers[i][lane] = word_as_number(types[i], words[lane * WL_CELL_WORDS]);
+            finite &= isfinite(numbers[i][lane]) != 0;
+        }
+    }
+    for (size_t i = 0; finite && i < count; i++) {
+        note_type(&columns[i], (enum wl_type)types[i]);
+        for (size_t lane = 0; lane < lanes; lane++)
+            wl_series_add(&columns[i].series, numbers[i][lane]);
+    }
+    return finite;
 }
 
 static int add_group(const struct wl_group *group, size_t log, void *user)
@@ -120,6 +167,8 @@ static int add_group(const struct wl_group *group, size_t log, void *user)
     struct column *columns = find_columns(stats, group->site);
     if (!columns)
         return -ENOMEM;
+    if (add_words(columns, group))
+        return 0;
     for (uint32_t lanes = group->lanes; wl_group_next(group, &lanes, &record);) {
         wl_record_arguments(&record, &stats->arguments);
         for (uint32_t i = 0; i < group->site->arg_count; i++) {

@@ -20,6 +20,7 @@ static void keep_if_newer(struct wl_kept *kept, const struct wl_group *group)
         wl_keep(kept, group);
 }
 
+/* A fault's time is the host's, so records get a second or two of grace. Later ones follow a reset. */
 static void note_position(struct wl_findings *findings, const struct wl_group *group)
 {
     const struct wl_fault *fault = findings->log->summary.fault;
@@ -28,7 +29,7 @@ static void note_position(struct wl_findings *findings, const struct wl_group *g
         return;
     keep_if_newer(&findings->newest, group);
     if (group->source->role == WL_ROLE_GPU &&
-        (!fault || (group->time_ns <= fault->time_ns + WL_SECOND &&
+        (!fault || (group->time_ns / WL_SECOND <= fault->time_ns / WL_SECOND + 1 &&
                     (fault->device < 0 || fault->device == group->source->device))))
         keep_if_newer(&findings->newest_gpu, group);
 }

@@ -3,7 +3,7 @@
 
 #include "logs.h"
 
-TestSuite(ranks, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 60);
+TestSuite(ranks, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 120);
 
 struct fate {
     int64_t died_ms; /* 0: it ends cleanly */

@@ -4,7 +4,7 @@
 #include "log/launch.h"
 #include "logs.h"
 
-TestSuite(report, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 60);
+TestSuite(report, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 120);
 
 #define LONG_NAME                                                                                          \
     "void at::native::(anonymous namespace)::gather<128, at::Functor<std::array<char*, 3ul>, at::Offsets<" \

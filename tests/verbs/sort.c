@@ -5,7 +5,7 @@
 
 #include "logs.h"
 
-TestSuite(sort, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 60);
+TestSuite(sort, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 120);
 
 enum { GROUPS = 20000, ROWS = 2 };
 

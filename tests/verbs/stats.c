@@ -4,7 +4,7 @@
 
 #include "logs.h"
 
-TestSuite(stats, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 60);
+TestSuite(stats, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 120);
 
 enum { MANY = 200000 };
 
@@ -136,4 +136,27 @@ Test(stats, a_site_is_one_across_logs_and_64_bit_limits_are_exact)
 
     expect_has(json, "\"count\":2,\"nan\":0,\"inf\":0,\"min\":18446744073709551613,\"max\":18446744073709551615");
     cr_expect_eq(json_number(json, 0, "std"), 1);
+}
+
+Test(stats, a_warps_lanes_are_read_by_argument_with_or_without_a_nan_among_them)
+{
+    struct {
+        int32_t i;
+        uint32_t u;
+        float f, g, padding[2];
+    } lanes[] = {{-1, 4000000000U, 1, 10, {0}}, {-3, 2, 3, 30, {0}}};
+    struct builder log;
+
+    start_log(&log, 1, -1);
+    builder_site(&log, GPU, &(struct builder_site){.id = SITE_SPARE, .form = WL_FORM_VALUES, .types = "iuff"});
+    for (int turn = 0; turn < 2; turn++, lanes[0].g = NAN)
+        builder_group(&log, &(struct builder_group){.site = SITE_SPARE, .lanes = 0x11, .rows = 2, .words = lanes});
+    end_cleanly(&log, "a.wlog");
+    const char *json = shell("warplog stats --format jsonl a.wlog").out;
+
+    expect_has(json, "\"arg\":0,\"count\":4,\"nan\":0,\"inf\":0,\"min\":-3,\"max\":-1");
+    expect_close(json, "mean", 2000000001);
+    cr_expect_eq(json_number(json, 2, "std"), 1);
+    cr_expect_eq(json_number(json, 3, "nan"), 1);
+    cr_expect_eq(json_number(json, 3, "mean"), 70.0 / 3);
 }

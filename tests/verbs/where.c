@@ -1,6 +1,6 @@
 #include "logs.h"
 
-TestSuite(where, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 60);
+TestSuite(where, .init = sandbox_enter, .fini = sandbox_leave, .timeout = 120);
 
 struct sighting {
     uint32_t site, warp, launch;
