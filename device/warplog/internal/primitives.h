@@ -171,11 +171,6 @@ WL_DEVICE wl_u64 compare_and_swap(wl_u64 *word, wl_u64 expected, wl_u64 desired)
     return before;
 }
 
-WL_DEVICE void increment(wl_u32 *word)
-{
-    asm volatile("red.global.add.u32 [%0], 1;" : : "l"(word));
-}
-
 /* This thread's earlier stores reach the host before its later ones reach anyone. */
 WL_DEVICE void fence()
 {

@@ -21,8 +21,7 @@ struct cursor {
 
     WL_DEVICE void put(wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 flip = 0)
     {
-        const wl_stream_view &view = channel().streams[stream];
-        put_cell(view.cells + (position & view.mask), position, a, b, c, flip);
+        put_cell(view(stream).cells + (position & view(stream).mask), position, a, b, c, flip);
         position += stride;
     }
 };
@@ -37,30 +36,32 @@ WL_DEVICE wl_u32 pair(wl_u32 low, wl_u32 high)
     return low | high << 16;
 }
 
-/* The lanes share the head's cells, so that a full warp sends them as one store. */
-WL_DEVICE void put_head(cursor at, wl_u32 site_rows, wl_u32 lanes, wl_u64 time)
+/* The lanes share the head's cells, so that a full warp sends them as one store. The first turn is the
+ * time's cell, since only the first lane has the time, and it need then be kept no longer. */
+WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, wl_u32 site_rows, wl_u32 lanes, wl_u64 time)
 {
+    wl_u32 a = (wl_u32)time;
+    wl_u32 b = (wl_u32)(time >> 32);
+
     WL_ROLLED
-    for (wl_u32 cell = rank_among(lanes); cell < WL_HEAD_CELLS; cell += at.stride) {
-        wl_u32 a = (wl_u32)time;
-        wl_u32 b = (wl_u32)(time >> 32);
+    for (wl_u32 turn = rank_among(lanes); turn < WL_HEAD_CELLS; turn += count_bits(lanes)) {
         wl_u32 c = launch();
-        if (cell == 0) {
+        if (turn == 1) {
+            c = linear_thread() & ~31U;
             a = site_rows;
             b = lanes;
-            c = linear_thread() & ~31U;
         }
-        if (cell == 2) {
+        if (turn == 3) {
             a = block_x();
             b = pair(block_y(), block_z());
             c = grid_size_x();
         }
-        if (cell == 3) {
+        if (turn == 2) {
             a = pair(grid_size_y(), grid_size_z());
             b = block_size_x();
             c = pair(block_size_y(), block_size_z());
         }
-        at.put(a, b, c, cell == 0 ? WL_TAG_HEAD : 0);
+        cursor{stream, position + (turn ^ 1), 0}.put(a, b, c, turn == 1 ? WL_TAG_HEAD : 0);
     }
 }
 
@@ -99,21 +100,18 @@ WL_DEVICE void write_record(wl_u32 site, wl_u32 firsts, const Payload &payload)
             stream = first ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES;
     }
 
-    /* Read before the claim, so that merging the streams by time keeps each thread's order. */
-    wl_u64 time = clock_ns();
-    wl_u32 position = 0;
-    bool admitted = false;
+    ticket claimed = {};
     if (rank_among(lanes) == 0 && site != 0)
-        admitted = claim(stream, WL_HEAD_CELLS + payload.rows() * count_bits(lanes), &position);
-    position = shuffle(lanes, position, lowest_bit(lanes)) + rank_among(lanes);
-    admitted = ballot(lanes, admitted) != 0;
+        claimed = claim(stream, WL_HEAD_CELLS + payload.rows() * count_bits(lanes));
+    wl_u32 position = shuffle(lanes, claimed.position, lowest_bit(lanes));
+    bool admitted = ballot(lanes, claimed.admitted) != 0;
 
     if (admitted) {
-        cursor rows = {stream, position + WL_HEAD_CELLS, count_bits(lanes)};
+        put_head(stream, position, site_rows, lanes, claimed.time);
+        cursor rows = {stream, position + WL_HEAD_CELLS + rank_among(lanes), count_bits(lanes)};
         payload.put(rows);
-        put_head({stream, position, count_bits(lanes)}, site_rows, lanes, time);
     }
-    if (__builtin_expect(!admitted || (!Failure && channel().streams[WL_STREAM_LOGS].overwrites), 0) &&
+    if (__builtin_expect(!admitted || (!Failure && view(WL_STREAM_LOGS).overwrites), 0) &&
         rank_among(lanes) == 0) {
         wl_u32 index = tally_index(site, admitted ? WL_TALLY_WRITTEN : WL_TALLY_DROPPED);
         add_to_tally(index, count_bits(lanes));
