@@ -1,0 +1,6 @@
+add_executable(demo demo.c)
+target_link_libraries(demo PRIVATE warplog::warplog Threads::Threads)
+if(WARPLOG_HAVE_CUDA)
+  target_sources(demo PRIVATE gather.cu)
+  target_compile_definitions(demo PRIVATE DEMO_HAS_KERNEL)
+endif()

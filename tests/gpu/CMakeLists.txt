@@ -1,0 +1,27 @@
+# The tests are Criterion's. Each starts gpu_scenario, which does one thing on the GPU, and reads its log.
+warplog_add_suite(gpu support.c delivery.c faults.c failures.c losses.c life.c)
+target_link_libraries(test_gpu PRIVATE wl_test_support)
+set_tests_properties(gpu PROPERTIES LABELS gpu TIMEOUT 900)
+add_dependencies(test_gpu demo)
+if(NOT WARPLOG_HAVE_CUDA)
+  return()
+endif()
+
+# One kernel, built in each way that a program's parts may be.
+function(add_unit name type)
+  add_library(gpu_unit_${name} ${type} scenario/unit.cu)
+  target_compile_definitions(gpu_unit_${name} PRIVATE UNIT=${name})
+  target_link_libraries(gpu_unit_${name} PRIVATE warplog)
+  target_link_libraries(gpu_scenario PRIVATE gpu_unit_${name})
+endfunction()
+
+add_executable(gpu_scenario scenario/main.cu scenario/floods.cu scenario/faults.cu scenario/life.cu)
+target_link_libraries(gpu_scenario PRIVATE warplog)
+add_unit(plain STATIC)
+add_unit(debug STATIC)
+add_unit(shared SHARED)
+add_unit(relocatable STATIC)
+add_unit(relocatable_too STATIC)
+target_compile_options(gpu_unit_debug PRIVATE -G)
+set_target_properties(gpu_unit_relocatable gpu_unit_relocatable_too PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+add_dependencies(test_gpu gpu_scenario)

@@ -1,0 +1,82 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gpu/support.h"
+
+GPU_SUITE(faults);
+
+enum { STAMPS = 64 * 256 * 8 + LAST_WORDS };
+
+static void expect_survival(int kind, int code)
+{
+    char words[32];
+
+    snprintf(words, sizeof words, "fault %d", kind);
+    struct outcome run = scenario("", words);
+    struct tally tally = read_stamps(MOST_IDS);
+    expect_whole(tally, STAMPS);
+    cr_expect(eq(int, tally.summary.ending, WL_ENDING_FAULT));
+    cr_expect(eq(int, tally.fault_code, code));
+    cr_expect(eq(long, strtol(run.out, NULL, 10), code));
+}
+
+Test(faults, records_survive_an_illegal_address)
+{
+    expect_survival(0, 700);
+}
+
+Test(faults, records_survive_a_misaligned_address)
+{
+    expect_survival(1, 716);
+}
+
+Test(faults, records_survive_shared_memory_out_of_range)
+{
+    expect_survival(2, 700);
+}
+
+Test(faults, records_survive_a_trap)
+{
+    expect_survival(3, 719);
+}
+
+Test(faults, records_survive_the_builtin_assert)
+{
+    expect_survival(4, 710);
+}
+
+Test(faults, records_survive_our_assert)
+{
+    expect_survival(5, 719);
+}
+
+Test(faults, records_survive_an_exit_with_no_sync)
+{
+    scenario("", "exit_without_sync");
+    expect_whole(read_stamps(MOST_IDS), STAMPS);
+}
+
+Test(faults, a_fault_is_logged_with_no_further_cuda_call)
+{
+    scenario("", "fault_unseen");
+    struct tally tally = read_stamps(MOST_IDS);
+    expect_whole(tally, STAMPS);
+    cr_expect(eq(int, tally.fault_code, 700));
+}
+
+Test(faults, logging_starts_again_after_a_fault_and_a_reset)
+{
+    struct outcome run = scenario("", "fault_and_reset");
+
+    expect_whole(read_stamps(64 * 256), STAMPS + (count_of(run.out, "no new context") ? 0 : 256 * 8));
+}
+
+Test(faults, the_demo_report_shows_the_index_the_thread_and_the_error)
+{
+    need_gpu();
+    cr_expect(eq(int, shell("demo").status, 1));
+    struct outcome report = shell("warplog report gpu.wlog");
+    cr_expect(eq(int, report.status, 1));
+    cr_expect(count_of(report.out, "row=1065353216") && count_of(report.out, "b[3,0,0] t[58,0,0]") &&
+                  count_of(report.out, "CUDA_ERROR_ILLEGAL_ADDRESS"), "%s", report.out);
+}

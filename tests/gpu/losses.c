@@ -1,0 +1,169 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "gpu/support.h"
+
+GPU_SUITE(losses);
+
+enum { WARPS = ENDLESS_THREADS / 32 };
+
+static struct tally expect_accounted(const char *settings, enum wl_counter cause)
+{
+    scenario(settings, "flood 262144 16");
+    struct tally tally = read_stamps(MOST_IDS);
+    cr_expect(gt(u64, tally.summary.dropped, 0));
+    cr_expect(eq(u64, tally.summary.lost[cause], tally.summary.dropped));
+    cr_expect(eq(u64, tally.stamps + tally.summary.dropped, 262144 * 16));
+    cr_expect(eq(u64, tally.backwards, 0));
+    return tally;
+}
+
+Test(losses, drop_accounts_for_every_record)
+{
+    expect_accounted("WARPLOG_BUFFER_SIZE=64K WARPLOG_OVERFLOW=drop", WL_LOSS_RING_FULL);
+}
+
+Test(losses, overwrite_accounts_for_every_record)
+{
+    expect_accounted("WARPLOG_BUFFER_SIZE=64K WARPLOG_OVERFLOW=overwrite", WL_LOSS_OVERWRITTEN);
+}
+
+Test(losses, the_site_limit_keeps_exactly_so_many)
+{
+    cr_expect(eq(u64, expect_accounted("WARPLOG_SITE_LIMIT=1001", WL_LOSS_SITE_LIMIT).stamps, 1001));
+}
+
+Test(losses, overwrite_ends_with_the_newest_records)
+{
+    scenario("WARPLOG_BUFFER_SIZE=64K WARPLOG_OVERFLOW=overwrite", "flood 256 2000");
+    struct tally tally = read_stamps(MOST_IDS);
+    uint32_t finished = 0;
+
+    for (size_t id = 0; id < 256; id++)
+        finished += tally.next[id] == 2000;
+    cr_expect(ge(u32, finished, 32));
+    cr_expect(gt(u64, tally.stamps, 3000));
+}
+
+static void expect_scribble_reported(const char *words)
+{
+    struct outcome run = scenario("WARPLOG_BUFFER_SIZE=64K", words);
+    struct tally tally = read_stamps(MOST_IDS);
+
+    cr_expect(eq(u64, tally.backwards, 0));
+    cr_expect(gt(u64, tally.summary.lost[WL_LOSS_DAMAGED], 0));
+    cr_expect(eq(u64, tally.summary.lost[WL_LOSS_TIMEOUT], 0));
+    cr_expect(le(u64, tally.stamps + tally.summary.dropped, 1024 * 64));
+    cr_expect(gt(sz, count_of(run.err, "warplog: "), 0));
+}
+
+Test(losses, zeros_over_the_ring_make_no_false_record)
+{
+    expect_scribble_reported("scribble zeros");
+}
+
+Test(losses, a_constant_over_the_ring_makes_no_false_record)
+{
+    expect_scribble_reported("scribble constant");
+}
+
+Test(losses, random_bytes_over_the_ring_make_no_false_record)
+{
+    expect_scribble_reported("scribble random");
+}
+
+/* A process whose kernel logs without end. flags[0] stops it, and flags[1 + warp] counts the calls that have returned. */
+struct endless {
+    pid_t pid;
+    volatile uint32_t *flags;
+};
+
+static struct endless start_endless(const char *settings)
+{
+    char path[256];
+
+    snprintf(path, sizeof path, "%s/flags", ring_folder());
+    int file = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+    cr_assert(file >= 0 && ftruncate(file, 4096) == 0);
+    volatile uint32_t *flags = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    pid_t pid = shell_start("%s gpu_scenario endless %s", settings, path);
+    while (flags[1] == 0)
+        usleep(100);
+    return (struct endless){pid, flags};
+}
+
+static uint64_t expect_returned_calls(struct endless process)
+{
+    struct tally tally = read_stamps(MOST_IDS);
+    size_t short_threads = 0;
+
+    for (size_t id = 0; id < ENDLESS_THREADS; id++)
+        short_threads += tally.next[id] < process.flags[1 + id / 32];
+    cr_expect(eq(sz, short_threads, 0));
+    cr_expect(eq(u64, tally.backwards + tally.skipped, 0));
+    cr_expect(eq(int, tally.summary.ending, WL_ENDING_KILLED));
+    return tally.stamps;
+}
+
+static void kill_at_random(uint32_t seed, const char *settings)
+{
+    need_gpu();
+    for (uint32_t round = 0; round < 10; round++) {
+        struct endless process = start_endless(settings);
+        usleep(PROOF(seed, round) % 20000);
+        kill(process.pid, SIGKILL);
+        shell_wait(process.pid);
+
+        uint64_t before = expect_returned_calls(process);
+        cr_expect(eq(int, shell("warplog recover").status, 0));
+        cr_expect(eq(sz, count_of(shell("ls %s", ring_folder()).out, ".ring"), 0));
+        cr_expect(eq(u64, expect_returned_calls(process), before));
+        unlink("gpu.wlog");
+    }
+}
+
+#define KILL_TEST(seed, size) \
+    Test(losses, every_returned_call_survives_ten_kills_##seed) \
+    { \
+        kill_at_random(seed, "WARPLOG_BUFFER_SIZE=" size); \
+    }
+
+KILL_TEST(1, "16M")
+KILL_TEST(2, "16M")
+KILL_TEST(3, "1M")
+KILL_TEST(4, "64K")
+KILL_TEST(5, "64K")
+
+static struct tally pause_a_while(const char *settings)
+{
+    uint64_t attempted = 0;
+
+    need_gpu();
+    struct endless process = start_endless(settings);
+    kill(process.pid, SIGSTOP);
+    usleep(1500000);
+    process.flags[0] = 1;
+    kill(process.pid, SIGCONT);
+    cr_expect(eq(int, shell_wait(process.pid), 0));
+
+    struct tally tally = read_stamps(MOST_IDS);
+    for (size_t warp = 0; warp < WARPS; warp++)
+        attempted += 32ULL * process.flags[1 + warp];
+    cr_expect(eq(u64, tally.stamps + tally.summary.dropped, attempted));
+    cr_expect(eq(u64, tally.backwards, 0));
+    return tally;
+}
+
+Test(losses, a_process_stopped_for_a_while_loses_nothing)
+{
+    cr_expect(eq(u64, pause_a_while("WARPLOG_BUFFER_SIZE=64K").summary.dropped, 0));
+}
+
+Test(losses, a_process_stopped_past_the_timeout_counts_what_it_drops)
+{
+    cr_expect(gt(u64, pause_a_while("WARPLOG_BUFFER_SIZE=64K WARPLOG_BLOCK_TIMEOUT=200ms").summary.lost[WL_LOSS_TIMEOUT], 0));
+}

@@ -1,0 +1,55 @@
+/* What the scenarios share. One that finds something wrong says what, and exits with 1. */
+#ifndef WL_TESTS_GPU_SCENARIO_CUH
+#define WL_TESTS_GPU_SCENARIO_CUH
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <unistd.h>
+
+#include <warplog/warplog.h>
+
+#include "../stamp.h"
+
+#define REQUIRE(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition), exit(1)))
+#define CUDA(call) REQUIRE((call) == cudaSuccess)
+#define LOG_STAMP(id, n) WARPLOG_INFO(STAMP, id, n, PROOF(id, n))
+
+/* Names a scenario for the command line. It gets the words after its name. */
+#define SCENARIO(name) \
+    static void name(char **words); \
+    static const scenario name##_entry(#name, name); \
+    static void name([[maybe_unused]] char **words)
+
+struct scenario {
+    scenario(const char *name, void (*run)(char **));
+};
+
+inline unsigned number(const char *word)
+{
+    return (unsigned)strtoul(word, nullptr, 10);
+}
+
+/* Zeros that the host and a running kernel both see. */
+volatile unsigned *shared_words(size_t count);
+
+__device__ inline unsigned thread_id()
+{
+    unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    return ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+/* Bounds every wait and endless loop in a kernel. */
+__device__ inline bool within_seconds(long long start, int seconds)
+{
+    return clock64() - start < seconds * 2000000000LL;
+}
+
+/* Each thread logs stamps `from` up to `to`. */
+void launch_flood(dim3 grid, dim3 block, unsigned from, unsigned to, cudaStream_t stream = nullptr, unsigned first_id = 0);
+
+/* Logs until flags[0] is set, keeping each warp's count of returned calls in flags[1 + warp]. */
+void launch_endless(volatile unsigned *flags, cudaStream_t stream = nullptr);
+
+#endif

@@ -1,0 +1,22 @@
+/* Built several times over, under different names and flags. */
+#include "scenario.cuh"
+
+#define NAMED(prefix) WL_PASTE(prefix, UNIT)
+
+/* Two sites that differ only in their text, so that under -G they share the writer's code. */
+__global__ void NAMED(kernel_)(unsigned first_id, unsigned each)
+{
+    unsigned id = first_id + thread_id();
+
+    for (unsigned n = 0; n < each; n++) {
+        if ((id + n) % 3)
+            WARPLOG_INFO(STAMP, id, n, PROOF(id, n));
+        else
+            WARPLOG_WARN(STAMP, id, n, PROOF(id, n));
+    }
+}
+
+void NAMED(launch_)(unsigned first_id, unsigned each)
+{
+    NAMED(kernel_)<<<8, 128>>>(first_id, each);
+}
