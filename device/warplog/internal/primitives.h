@@ -84,7 +84,12 @@ WL_DEVICE wl_u32 active_lanes()
     return __activemask();
 }
 
-/* Every lane of `lanes` arrives at each of these three. */
+/* Every lane of `lanes` arrives at each of these four. */
+WL_DEVICE void join(wl_u32 lanes)
+{
+    __syncwarp(lanes);
+}
+
 WL_DEVICE wl_u32 match(wl_u32 lanes, wl_u32 key)
 {
     return __match_any_sync(lanes, key);

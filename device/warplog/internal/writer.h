@@ -110,6 +110,7 @@ WL_DEVICE void write_record(wl_u32 site, wl_u32 firsts, const Payload &payload)
         put_head(stream, position, site_rows, lanes, claimed.time);
         cursor rows = {stream, position + WL_HEAD_CELLS + rank_among(lanes), count_bits(lanes)};
         payload.put(rows);
+        join(lanes); /* no lane returns, and perhaps faults, before the group is whole */
     }
     if (__builtin_expect(!admitted || (!Failure && view(WL_STREAM_LOGS).overwrites), 0) &&
         rank_among(lanes) == 0) {

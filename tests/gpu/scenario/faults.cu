@@ -1,4 +1,5 @@
 /* Scenarios in which a kernel faults, or fails its checks. */
+#undef NDEBUG
 #include <cassert>
 
 #include "scenario.cuh"
@@ -30,7 +31,7 @@ __global__ void fault_kernel(int kind, char *memory, int far, volatile unsigned 
     if (kind == TRAP)
         __trap();
     if (kind == BUILTIN_ASSERT)
-        __assert_fail("kind != BUILTIN_ASSERT", __FILE__, __LINE__, "fault_kernel");
+        assert(kind != BUILTIN_ASSERT);
     WARPLOG_ASSERT(kind != ASSERT);
     *done = 1;
     for (long long start = clock64(); within_seconds(start, 1);) {}

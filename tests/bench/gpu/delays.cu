@@ -1,0 +1,178 @@
+/* How long one call, one line and one start take. */
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness.cuh"
+
+enum { CALLS = 101, WAKES = 15 };
+enum class by { builtin, log, mark };
+
+/* One warp, alone on the GPU. */
+template <by Way>
+__global__ void timed_calls(volatile unsigned *cycles)
+{
+    __shared__ unsigned each[CALLS];
+
+#pragma unroll 1
+    for (int i = 0; i < CALLS; i++) {
+        long long start = clock64();
+        if constexpr (Way == by::builtin)
+            printf(RECORD "\n", i, (int)threadIdx.x, (float)i);
+        if constexpr (Way == by::log)
+            WARPLOG_INFO(RECORD, i, (int)threadIdx.x, (float)i);
+        if constexpr (Way == by::mark)
+            WARPLOG_MARK(RECORD, i, (int)threadIdx.x, (float)i);
+        __syncwarp(__activemask());
+        each[i] = (unsigned)(clock64() - start);
+    }
+    for (int i = 0; i < CALLS; i++)
+        cycles[i] = each[i];
+}
+
+template <by Way>
+static samples cycles_of(unsigned lanes)
+{
+    volatile unsigned *cycles = shared_words();
+    int call = 0;
+
+    for (int run = 0; run < 2; run++)
+        timed_calls<Way><<<1, lanes>>>(cycles);
+    CUDA(cudaDeviceSynchronize());
+    return repeat(CALLS, [&] { return cycles[call++]; });
+}
+
+static void measure_cycles(const char *what, unsigned lanes)
+{
+    redirection text;
+    logging log;
+    samples builtin = cycles_of<by::builtin>(lanes);
+    samples ours = cycles_of<by::log>(lanes);
+
+    fflush(stdout);
+    text.require_lines(2 * CALLS * lanes);
+    row("| Cycles in one call, %s | %s | %s | 1/%.0f |", what, builtin.show("cycles").c_str(), ours.show("cycles").c_str(), builtin.median() / ours.median());
+    if (lanes == 32)
+        row("| Cycles in one mark | | %s | |", cycles_of<by::mark>(lanes).show("cycles").c_str());
+    log.finish(2 * CALLS * lanes);
+}
+
+/* Prints a line whenever the host raises the flag, and runs on until the last has been seen. */
+template <by Way>
+__global__ void on_cue(volatile unsigned *flag)
+{
+    long long start = clock64();
+
+    for (int i = 1; i <= WAKES + 1; i++) {
+        while (*flag < (unsigned)i && clock64() - start < 60000000000LL) {}
+        if (i <= WAKES && Way == by::builtin)
+            printf(RECORD "\n", i, 0, 0.5F);
+        if (i <= WAKES && Way == by::log)
+            WARPLOG_PRINTF(RECORD "\n", i, 0, 0.5F);
+    }
+}
+
+static long file_size(const char *path)
+{
+    struct stat status = {};
+
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+template <by Way>
+static samples latency()
+{
+    volatile unsigned *flag = shared_words();
+    int ends[2];
+
+    REQUIRE(pipe(ends) == 0);
+    redirection out(ends[1]);
+    on_cue<Way><<<1, 1>>>(flag);
+    samples measured = repeat(WAKES, [&] {
+        pollfd console = {ends[0], POLLIN, 0};
+        char line[256];
+        usleep(150000 + *flag * 7919 % 100 * 1000);
+        long size = file_size(warplog_path());
+        double start = seconds();
+        *flag = *flag + 1;
+        while (poll(&console, 1, 0) == 0 && seconds() - start < 2)
+            fflush(stdout);
+        double delay = seconds() - start;
+        REQUIRE(console.revents && read(ends[0], line, sizeof line) > 0);
+        REQUIRE(Way == by::builtin || file_size(warplog_path()) > size);
+        return delay;
+    });
+    *flag = *flag + 1;
+    CUDA(cudaDeviceSynchronize());
+    return measured;
+}
+
+void measure_delays()
+{
+    row("\n| Delay | Built-in | warplog | Ratio |\n|---|---|---|---|");
+    measure_cycles("every lane", 32);
+    measure_cycles("one lane", 1);
+
+    samples builtin = latency<by::builtin>();
+    logging log("", "info");
+    samples ours = latency<by::log>();
+    log.finish(WAKES);
+    row("| From a running kernel to the file and the console, after a quiet spell | %s | %s | 1/%.0f |", builtin.show("ms", 1e3).c_str(), ours.show("ms", 1e3).c_str(), builtin.median() / ours.median());
+}
+
+__global__ void failing_kernel(int limit)
+{
+    WARPLOG_ASSERT_INDEX(blockIdx.x * blockDim.x + threadIdx.x, limit);
+}
+
+void time_first_start()
+{
+    CUDA(cudaFree(nullptr));
+    REQUIRE(warplog_set("file", "off") == 0 && warplog_set("console", "off") == 0);
+    double start = seconds();
+    REQUIRE(warplog_start() == 0);
+    double started = seconds();
+    for (int i = 0; i < 100000; i++)
+        warplog_start();
+    double again = seconds();
+    failing_kernel<<<1024, 256>>>(16384);
+    REQUIRE(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
+    printf("%g %g %g\n", started - start, (again - started) / 100000, seconds() - again);
+}
+
+static double share_of_a_core()
+{
+    auto used = [] {
+        timespec time = {};
+        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+        return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    };
+    double before = used();
+
+    sleep(1);
+    return used() - before;
+}
+
+void measure_process()
+{
+    std::string command = "/proc/" + std::to_string(getpid()) + "/exe --first-start 2>/dev/null";
+    std::vector<double> figures[3];
+
+    for (int run = 0; run < 5; run++) {
+        FILE *child = popen(command.c_str(), "r");
+        for (auto &list : figures)
+            REQUIRE(fscanf(child, "%lf", &list.emplace_back()) == 1);
+        pclose(child);
+    }
+    auto sorted = [&](size_t which) { return repeat(5, [&, next = size_t(0)]() mutable { return figures[which][next++]; }); };
+
+    row("\n| The process | |\n|---|---|");
+    row("| `warplog_start`, once the context exists | %s |", sorted(0).show("ms", 1e3).c_str());
+    row("| `warplog_start` with nothing new to do | %s |", sorted(1).show("ns", 1e9).c_str());
+    row("| From a launch in which 245,760 threads fail an assert until the host has the error | %s |", sorted(2).show("ms", 1e3).c_str());
+    row("| Idle, with a context and no warplog | %s |", repeat(3, share_of_a_core).show("% of a core", 100).c_str());
+    logging log;
+    sleep(1);
+    row("| Idle, started | %s |", repeat(3, share_of_a_core).show("% of a core", 100).c_str());
+}

@@ -1,0 +1,67 @@
+/* What the GPU benchmark's measurements share. Each section prints rows of a Markdown table. */
+#ifndef WL_BENCH_HARNESS_CUH
+#define WL_BENCH_HARNESS_CUH
+
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <warplog/warplog.h>
+
+#define REQUIRE(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition), exit(1)))
+#define CUDA(call) REQUIRE((call) == cudaSuccess)
+
+#define RECORD "i=%d t=%d x=%f"
+
+struct samples {
+    std::vector<double> values; /* sorted */
+
+    double median() const;
+
+    /* "median unit (least to most)" */
+    std::string show(const char *unit, double scale = 1) const;
+};
+
+samples repeat(int times, const std::function<double()> &measure);
+
+/* The table goes to the original stdout, wherever descriptor 1 points meanwhile. */
+__attribute__((format(printf, 1, 2))) void row(const char *format, ...);
+
+double seconds();
+
+/* By events around whatever `launch` queues. */
+double kernel_seconds(const std::function<void()> &launch);
+
+/* Zeros that the host and a running kernel both see. */
+volatile unsigned *shared_words();
+
+/* warplog runs with a fresh log for as long as this lasts. */
+struct logging {
+    explicit logging(const char *ring_size = "", const char *console = "off");
+    ~logging();
+
+    /* Stops, reads the log back, and requires that many records and no loss. Returns its size. */
+    double finish(uint64_t records) const;
+};
+
+/* Descriptor 1 goes to a fresh file, or to `descriptor`, for as long as this lasts. */
+struct redirection {
+    explicit redirection(int descriptor = -1);
+    ~redirection();
+
+    void require_lines(uint64_t lines) const;
+};
+
+void measure_rates();
+void measure_tuning();
+void measure_delays();
+void measure_process();
+void measure_overheads();
+
+/* In a process of its own: prints how long the first start takes. */
+void time_first_start();
+
+#endif

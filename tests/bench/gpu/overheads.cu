@@ -1,0 +1,69 @@
+/* What a passing check and a switched-off log cost a kernel. */
+#include <algorithm>
+
+#include "harness.cuh"
+#include "workloads.cuh"
+
+enum { COUNT = 1 << 26, SIDE = 4096, RUNS = 21 };
+
+__global__ void fill(float *values, int *index, bool scattered)
+{
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned hash = i * 2654435761U;
+
+    hash = (hash ^ hash >> 15) * 2246822519U;
+    values[i] = (float)(hash >> 8) / 16777216;
+    index[i] = (int)((scattered ? hash ^ hash >> 13 : i + 4096) % COUNT);
+}
+
+struct arrays {
+    float *out, *in;
+    int *index;
+};
+
+template <with What>
+static void launch(const arrays &data, bool tiled)
+{
+    if (tiled)
+        tile<What><<<dim3(SIDE / TILE, SIDE / TILE), TILE_THREADS>>>(data.out, data.in, data.in + SIDE * SIDE, SIDE, 2 * SIDE);
+    else
+        gather<What><<<COUNT / 256, 256>>>(data.out, data.in, data.index, COUNT);
+}
+
+/* The two take turns, so that whatever drifts, drifts for both. */
+template <with Baseline, with What>
+static std::string slowdown(const arrays &data, bool tiled)
+{
+    auto time = [&](auto *way) { return kernel_seconds([&] { for (int i = 0; i < 3; i++) way(data, tiled); }); };
+    char text[64];
+
+    time(launch<Baseline>);
+    time(launch<What>);
+    samples ratio = repeat(RUNS, [&] { return 100 * (time(launch<What>) / time(launch<Baseline>) - 1); });
+    snprintf(text, sizeof text, "%+.1f%% (%+.1f to %+.1f)", ratio.median(), ratio.values.front(), ratio.values.back());
+    return text;
+}
+
+static void measure(const char *what, const arrays &data, bool scattered, bool tiled)
+{
+    fill<<<COUNT / 256, 256>>>(data.in, data.index, scattered);
+    row("| %s | %s | %s | %s |", what, slowdown<with::bare_trap, with::index_assert>(data, tiled).c_str(),
+        slowdown<with::bare_trap, with::index_check>(data, tiled).c_str(), slowdown<with::nothing, with::log>(data, tiled).c_str());
+}
+
+void measure_overheads()
+{
+    arrays data = {};
+    logging log;
+
+    CUDA(cudaMalloc(&data.out, COUNT * sizeof(float)));
+    CUDA(cudaMalloc(&data.in, COUNT * sizeof(float)));
+    CUDA(cudaMalloc(&data.index, COUNT * sizeof(int)));
+    row("\n| Slower by | An assert that passes, against a bare trap | A check that passes, against a bare trap | A log that is off, against none |\n|---|---|---|---|");
+    measure("Gather, scattered indices", data, true, false);
+    measure("Gather, indices in order", data, false, false);
+    measure("Matrix tile, in its main loop", data, false, true);
+    REQUIRE(warplog_flush() == 0);
+    for (void *array : {(void *)data.out, (void *)data.in, (void *)data.index})
+        CUDA(cudaFree(array));
+}
