@@ -244,8 +244,8 @@ static void measure_step(struct wl_plan *plan, struct wl_step *step, uint32_t wo
 static void measure(struct wl_plan *plan, const struct draft *draft)
 {
     const struct wl_site *site = draft->site;
-    const char *text = draft->text.data ? draft->text.data : "";
-    size_t size = draft->text.size;
+    const char *text = draft->text.data;
+    size_t size = text ? draft->text.size : 0;
 
     plan->quick = true;
     plan->bound = size;
@@ -253,7 +253,7 @@ static void measure(struct wl_plan *plan, const struct draft *draft)
         measure_step(plan, step, draft->arguments[step->argument].word);
     plan->quick = plan->quick && plan->bound <= WL_MAX_MESSAGE_BYTES;
     plan->heavy = plan->bound + strlen(site->file) + strlen(site->function) + strlen(site->format) > HEAVY_BYTES;
-    plan->ends_line = plan->steps[draft->step_count - 1].text_size > 0 && text[size - 1] == '\n';
+    plan->ends_line = size > 0 && plan->steps[draft->step_count - 1].text_size > 0 && text[size - 1] == '\n';
     plan->tame = plan->quick;
     for (size_t i = 0; i + plan->ends_line < size; i++)
         plan->tame = plan->tame && (text[i] == '\t' || (text[i] >= ' ' && text[i] < 0x7f));
