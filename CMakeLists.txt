@@ -16,32 +16,13 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 include(GNUInstallDirs)
-include(CheckLanguage)
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 if(NOT XXHASH_INCLUDE_DIR)
   message(FATAL_ERROR "warplog needs xxhash.h to build (Debian: libxxhash-dev).")
 endif()
 
-if(WARPLOG_CUDA)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    set(WARPLOG_HAVE_CUDA ON)
-  else()
-    unset(CMAKE_CUDA_COMPILER CACHE) # look again next time
-  endif()
-endif()
-
-# Enabling the language sets the architectures for a parent project too, and only the tests need it.
-if(WARPLOG_HAVE_CUDA AND WARPLOG_BUILD_TESTS)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
-  endif()
-  set(CMAKE_CUDA_STANDARD 17)
-  enable_language(CUDA)
-  find_package(CUDAToolkit REQUIRED)
-endif()
-
+include(cmake/cuda.cmake)
 include(cmake/checks.cmake)
 include(cmake/subfolders.cmake)
 
