@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "os/os.h"
 #include "phrases.h"
 #include "text/escape.h"
 #include "text/indices.h"
@@ -13,8 +12,6 @@
 #include "warps.h"
 
 enum { MAX_PLACES = 1 << 18, NAMED_WARPS = 64, NAMED_BLOCKS = 3, LARGE_SHARE = 10 };
-
-#define LIVE_PATIENCE_NS (300 * WL_MILLISECOND)
 
 struct warp {
     int64_t age_ns;
@@ -138,10 +135,8 @@ static struct site_tally *tally_of(const struct wl_places *places, const struct 
 int wl_places_find(struct wl_places *places, struct wl_reader *reader, size_t first, size_t count)
 {
     struct gathering gathering = {.places = places};
-    struct wl_warps_request request = {.only_marks = places->only_marks,
-                                       .deadline_ns = wl_monotonic_ns() + LIVE_PATIENCE_NS,
-                                       .visit = add_warp,
-                                       .user = &gathering};
+    struct wl_warps_request request = {
+        .only_marks = places->only_marks, .deadline_ns = places->deadline_ns, .visit = add_warp, .user = &gathering};
     int error = 0;
 
     places->places = wl_map_make(sizeof(uint64_t), sizeof(struct place));

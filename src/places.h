@@ -5,12 +5,13 @@
 #include "map.h"
 #include "survey.h"
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 struct wl_places {
     const struct wl_survey *survey;
     bool only_marks;
-    bool all_warps; /* keep what wl_places_write_json() needs */
-    bool partial;   /* warps that last logged long ago may be missing */
+    bool all_warps;      /* keep what wl_places_write_json() needs */
+    int64_t deadline_ns; /* as in wl_warps_request; not needed with only_marks */
+    bool partial;        /* warps that last logged long ago may be missing */
     struct wl_map places, sites;
 };
 

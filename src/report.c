@@ -39,7 +39,7 @@ static void write_heading(const struct report *report, const struct wl_findings 
         wl_add_duration(out, findings->end_ns - summary->process->start_ns);
     }
     if (summary->failed && summary->ending != WL_ENDING_FAULT) {
-        wl_buffer_add_text(out, summary->ending == WL_ENDING_CLEAN ? ", with " : ", with at least ");
+        wl_buffer_add_text(out, wl_is_cut_short(findings->log) ? ", with at least " : ", with ");
         wl_add_plural(out, summary->failed, "failure");
     }
     wl_buffer_add_text(out, "\n");
@@ -61,7 +61,7 @@ static void write_process(const struct report *report, const struct wl_log *log)
         wl_add_escaped_text(out, log->path);
         wl_buffer_add_text(out, ", ");
     }
-    wl_buffer_add_text(out, log->summary.ending == WL_ENDING_CLEAN || !log->summary.records ? "" : "at least ");
+    wl_buffer_add_text(out, wl_is_cut_short(log) && log->summary.records ? "at least " : "");
     wl_add_plural(out, log->summary.records, "record");
     wl_buffer_add_text(out, log->summary.lower_bounds || log->summary.dropped || log->damaged_bytes ? "\n"
                                                                                                     : ", none lost\n");

@@ -134,7 +134,7 @@ static int examine(struct wl_reader *reader, struct wl_findings *findings)
     find_flight(findings, scan.launches);
     wl_launches_free(scan.launches);
     wl_decoder_failures(log->decoder, take_total, &findings->failures);
-    if (log->summary.ending != WL_ENDING_CLEAN || log->damaged_bytes)
+    if (wl_is_cut_short(log))
         wl_failures_cut_short(&findings->failures);
     wl_failures_sort(&findings->failures);
     findings->end_ns = end_of(&log->summary);

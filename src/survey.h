@@ -39,6 +39,12 @@ void wl_survey_free(struct wl_survey *survey);
 /* The last step of wl_survey_make(): sets the fields from `signature` on, and sorts the logs. */
 int wl_survey_order(struct wl_survey *survey);
 
+/* Whether records and failures may have happened that the log does not count. */
+static inline bool wl_is_cut_short(const struct wl_log *log)
+{
+    return (log->summary.ending != WL_ENDING_CLEAN && log->summary.lower_bounds) || log->damaged_bytes;
+}
+
 /* Whether there is a fault, a failure, damage or an unclean end. */
 bool wl_has_trouble(const struct wl_findings *findings);
 

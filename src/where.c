@@ -1,8 +1,11 @@
 #include "os/notice.h"
+#include "os/os.h"
 #include "places.h"
 #include "story.h"
 
 enum { LINES_PER_SITE = 8 };
+
+#define LIVE_PATIENCE_NS (500 * WL_MILLISECOND)
 
 static void write_text(struct wl_places *places, bool full_names, struct wl_buffer *out)
 {
@@ -51,9 +54,10 @@ int wl_where_main(int argc, char **argv)
                                             "on this host.\n",
                                    .options = options,
                                    .max_operands = SIZE_MAX};
+    int64_t deadline_ns = wl_monotonic_ns() + LIVE_PATIENCE_NS;
     struct wl_reader *reader = wl_input_open(wl_parse_options(&usage, argc, argv), true);
     struct wl_survey survey;
-    struct wl_places places = {.survey = &survey, .all_warps = json};
+    struct wl_places places = {.survey = &survey, .all_warps = json, .deadline_ns = deadline_ns};
 
     if (!reader)
         return WL_EXIT_TROUBLE;

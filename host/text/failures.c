@@ -259,13 +259,19 @@ static void write_range(const struct value_range *range, size_t index, struct wl
         wl_buffer_add_text(out, range->has_number ? " or nan" : "nan");
 }
 
+/* "16 = 16" would say nothing. */
+static bool is_literal(const struct value_range *range)
+{
+    return range->name && *range->name && !range->name[strspn(range->name, "-.0123456789")];
+}
+
 static void write_ranges(const struct fold *fold, struct wl_buffer *out)
 {
     const struct value_range *ranges = (const struct value_range *)fold->ranges.data;
     bool any = false;
 
     for (size_t i = 0; i < range_count(fold); i++) {
-        if (!ranges[i].has_number && !ranges[i].has_nan)
+        if ((!ranges[i].has_number && !ranges[i].has_nan) || is_literal(&ranges[i]))
             continue;
         wl_buffer_add_text(out, any ? "; " : "  values:  ");
         write_range(&ranges[i], i, out);

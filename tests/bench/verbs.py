@@ -61,7 +61,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         for seed, name in enumerate(["a.wlog", "b.wlog"]):
-            subprocess.run([programs / "bench_big_log", name, str(options.megabytes), str(seed)], cwd=folder, check=True)
+            subprocess.run(
+                [programs / "bench_big_log", name, str(options.megabytes), str(seed)], cwd=folder, check=True
+            )
         print(f"A log of {(Path(folder) / 'a.wlog').stat().st_size:,} bytes; medians of {options.runs}.")
         print("A peak is never less than this script's own size, which each command starts with.\n")
         print("| Command | Seconds | CPU seconds | CPU, times sha256sum | Peak MiB |\n|---|---|---|---|---|")

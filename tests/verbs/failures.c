@@ -106,13 +106,14 @@ Test(failures, a_nan_does_not_spoil_a_range_and_a_site_cannot_steer_the_terminal
     struct builder log;
 
     start_log(&log, 1, -1);
-    builder_site(&log, GPU,
-                 &(struct builder_site){
-                     .id = SITE_SPARE, .form = WL_FORM_LT, .file = "a\033[2J\n.cu", .text = "x\033, y", .types = "ff"});
+    builder_site(
+        &log, GPU,
+        &(struct builder_site){
+            .id = SITE_SPARE, .form = WL_FORM_LT, .file = "a\033[2J\n.cu", .text = "x\033, 1.0", .types = "ff"});
     builder_group(&log, &(struct builder_group){.site = SITE_SPARE, .lanes = 7, .words = values});
     const char *text = summary_of(&log);
 
-    expect_has(text, "from 2.5 to 7 or nan");
+    expect_has(text, "from 2.5 to 7 or nan\n");
     expect_lacks(text, "\033");
 }
 

@@ -224,3 +224,17 @@ Test(report, with_no_log_and_no_ring_it_says_so)
     cr_expect_eq(report.status, 0);
     cr_expect_eq(count_of(report.out, "has a ring on this host"), 2);
 }
+
+Test(report, a_failed_assert_on_the_cpu_is_a_fault_with_exact_counts)
+{
+    struct builder log;
+
+    start_log(&log, 1, -1);
+    builder_group(&log, &(struct builder_group){.source = CPU, .site = SITE_ASSERT, .stream = WL_STREAM_FIRSTS});
+    builder_end(&log, 5, WL_END_ASSERTED, 0);
+    finish_log(&log, "a.wlog");
+    const char *text = shell("warplog report a.wlog").out;
+
+    expect_starts(text, "a.wlog: fault (an assert failed on the CPU)");
+    expect_has(text, "assert failed 1 time: ok");
+}

@@ -48,8 +48,8 @@ static void check_against_integers(double offset, double unit, int64_t first)
     const char *json = shell("warplog stats --format jsonl a.wlog").out;
 
     expect_close(json, "count", MANY);
-    expect_close(json, "mean", offset + (long double)sum / MANY * unit);
-    expect_close(json, "std", sqrtl((long double)(squares * MANY - sum * sum)) / MANY * unit);
+    expect_close(json, "mean", offset + (long double)sum / (int)MANY * unit);
+    expect_close(json, "std", sqrtl((long double)(squares * MANY - sum * sum)) / (int)MANY * unit);
 }
 
 Test(stats, moments_agree_with_exact_arithmetic)
@@ -159,4 +159,21 @@ Test(stats, a_warps_lanes_are_read_by_argument_with_or_without_a_nan_among_them)
     cr_expect_eq(json_number(json, 2, "std"), 1);
     cr_expect_eq(json_number(json, 3, "nan"), 1);
     cr_expect_eq(json_number(json, 3, "mean"), 70.0 / 3);
+}
+
+Test(stats, integers_that_outgrow_a_double_keep_exact_limits)
+{
+    struct builder log;
+
+    start_log(&log, 1, -1);
+    builder_site(&log, GPU, &(struct builder_site){.id = SITE_SPARE, .format = "%ld", .types = "l"});
+    for (int64_t i = 0; i < 1000; i++)
+        builder_group(&log,
+                      &(struct builder_group){.site = SITE_SPARE, .words = (int64_t[2]){i < 500 ? -5 : INT64_MAX}});
+    end_cleanly(&log, "a.wlog");
+    const char *json = shell("warplog stats --format jsonl a.wlog").out;
+
+    expect_has(json, "\"min\":-5,\"max\":9223372036854775807");
+    cr_expect_eq(json_number(json, 0, "mean"), 0x1p62);
+    cr_expect_eq(json_number(json, 0, "std"), 0x1p62);
 }
