@@ -82,7 +82,7 @@ static uint32_t lanes_to_show(struct cat *cat, const struct wl_group *group)
 
 static uint32_t skip_lanes(struct cat *cat, uint32_t lanes)
 {
-    uint64_t count = (uint64_t)__builtin_popcount(lanes);
+    uint64_t count = wl_count_lanes(lanes);
 
     if (count <= cat->to_skip) {
         cat->to_skip -= count;
@@ -151,7 +151,7 @@ static void count_what_precedes_tail(struct cat *cat, const struct wl_selection 
     uint64_t count = 0;
 
     for (const struct wl_group *group; merge && (group = next_group(cat, merge));)
-        count += (uint64_t)__builtin_popcount(lanes_to_show(cat, group));
+        count += wl_count_lanes(lanes_to_show(cat, group));
     wl_merge_close(merge);
     cat->to_skip = count > cat->tail ? count - cat->tail : 0;
 }

@@ -212,7 +212,7 @@ static int take_sites(const struct taking *taking)
 static void count_group(struct wl_decoder *decoder, struct wl_source_tally *source, const struct wl_group *group,
                         uint32_t stream)
 {
-    uint64_t records = (uint64_t)__builtin_popcount(group->lanes);
+    uint64_t records = wl_count_lanes(group->lanes);
 
     source->state.records[stream] += records;
     if (group->time_ns > source->state.latest_ns)

@@ -11,7 +11,7 @@ size_t wl_group_cells(const uint32_t *at, const uint32_t *end, struct wl_head *h
     if (left < WL_HEAD_CELLS)
         return 0;
     memcpy(head, at, sizeof *head);
-    size_t cells = WL_HEAD_CELLS + (size_t)(head->site_rows >> 16) * (size_t)__builtin_popcount(head->lanes);
+    size_t cells = WL_HEAD_CELLS + (size_t)(head->site_rows >> 16) * wl_count_lanes(head->lanes);
     return head->lanes && cells <= left && cells <= WL_MAX_GROUP_CELLS ? cells : 0;
 }
 

@@ -78,7 +78,7 @@ static void add_records(struct wl_index *index, const struct wl_group *group)
         start_records(index, group);
     if (!index->extent)
         return;
-    index->extent->records += (uint64_t)__builtin_popcount(group->lanes);
+    index->extent->records += wl_count_lanes(group->lanes);
     index->track->latest_ns = later(index->track->latest_ns, group->time_ns);
     /* Old launches outlast old records, and must not hold back the loss that stands for those. */
     if (!index->track->of_launches)

@@ -119,7 +119,7 @@ static void remove_groups(struct copy *copy, struct source *source, const void *
     for (size_t cells;
          (cells = wl_group_cells(at, end, &head)) && (prefix.cells - cells) * WL_CELL_BYTES >= kept_bytes;) {
         int64_t time_ns = wl_clock_to_utc(&prefix.clock, (uint64_t)head.time_high << 32 | head.time_low);
-        uint32_t records = (uint32_t)__builtin_popcount(head.lanes);
+        uint32_t records = wl_count_lanes(head.lanes);
         if (time_ns > source->removed.time_ns)
             source->removed.time_ns = time_ns;
         source->removed.records[header->stream] += records;

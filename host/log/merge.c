@@ -164,7 +164,7 @@ const struct wl_group *wl_merge_next(struct wl_merge *merge)
     const struct cursor *cursor = merge->heap->cursor;
     merge->has_given = true;
     merge->log = cursor->log;
-    merge->done_records += (uint64_t)__builtin_popcount(cursor->group->lanes);
+    merge->done_records += wl_count_lanes(cursor->group->lanes);
     return cursor->group;
 }
 

@@ -10,7 +10,7 @@ bool wl_group_next(const struct wl_group *group, uint32_t *lanes, struct wl_reco
     const uint32_t *size = group->block_size;
 
     record->group = group;
-    record->index = (uint32_t)__builtin_popcount(group->lanes & ~*lanes);
+    record->index = wl_count_lanes(group->lanes & ~*lanes);
     *lanes &= *lanes - 1;
     if (!size[0]) {
         memcpy(record->thread, group->cpu_thread, sizeof record->thread);
@@ -187,7 +187,7 @@ static void take_bytes(struct words *words, struct wl_value *value)
 void wl_record_arguments(const struct wl_record *record, struct wl_arguments *out)
 {
     const struct wl_group *group = record->group;
-    size_t lanes = (size_t)__builtin_popcount(group->lanes);
+    size_t lanes = wl_count_lanes(group->lanes);
     struct words words = {out->storage, (size_t)group->rows * WL_CELL_WORDS, 0};
 
     out->count = 0;

@@ -70,6 +70,14 @@ struct wl_record {
     uint32_t linear_thread; /* thread[0] on a CPU */
 };
 
+/* Most groups are one lane or all, and baseline x86-64 counts bits with a call. */
+static inline uint32_t wl_count_lanes(uint32_t lanes)
+{
+    if (lanes == UINT32_MAX)
+        return 32;
+    return lanes & (lanes - 1) ? (uint32_t)__builtin_popcount(lanes) : lanes != 0;
+}
+
 /* Steps to the group's next record. Start with *lanes = group->lanes; false at the end. */
 bool wl_group_next(const struct wl_group *group, uint32_t *lanes, struct wl_record *record);
 

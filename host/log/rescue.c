@@ -106,7 +106,7 @@ static void note_news(const struct wl_group *group, void *user)
 
     rescue->has_news |= group->kind != WL_KIND_MARK || group->site;
     if (group->kind < WL_KIND_MARK)
-        rescue->records += (uint64_t)__builtin_popcount(group->lanes);
+        rescue->records += wl_count_lanes(group->lanes);
 }
 
 static int survey_part(struct rescue *rescue, struct wl_buffer *blocks)
