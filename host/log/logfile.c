@@ -59,7 +59,7 @@ struct wl_logfile *wl_logfile_new(const char *path, uint64_t log_id, const struc
         free(file);
         return NULL;
     }
-    file->held.descriptor = file->held.folder = -1;
+    file->held = WL_NOTHING_HELD;
     file->log_id = log_id;
     file->process = *process;
     file->limit_bytes = limit_bytes > INT64_MAX / 2 ? 0 : limit_bytes;
@@ -253,11 +253,7 @@ void wl_logfile_close(struct wl_logfile *file)
 
 void wl_logfile_abandon(struct wl_logfile *file)
 {
-    if (file->held.descriptor >= 0)
-        close(file->held.descriptor);
-    if (file->held.folder >= 0)
-        close(file->held.folder);
-    file->held.descriptor = file->held.folder = -1;
+    wl_name_let_go(&file->held);
 }
 
 void wl_logfile_free(struct wl_logfile *file)

@@ -49,13 +49,15 @@ bool wl_name_find(const char *path, int32_t pid, uint64_t log_id, char found[PAT
     return false;
 }
 
-static void let_go(struct wl_held *held)
+void wl_name_let_go(struct wl_held *held)
 {
     if (held->descriptor >= 0)
         close(held->descriptor);
     if (held->folder >= 0)
         close(held->folder);
-    held->descriptor = held->folder = -1;
+    if (held->draft >= 0)
+        close(held->draft);
+    held->descriptor = held->folder = held->draft = -1;
 }
 
 static bool still_has_name(const struct wl_held *held, struct stat *status)
@@ -90,8 +92,7 @@ static int open_and_lock(struct wl_held *held, int flags, struct stat *status)
 
 static int start_holding(const char *path, struct wl_held *held)
 {
-    held->descriptor = held->folder = -1;
-    held->numbered = false;
+    *held = WL_NOTHING_HELD;
     return wl_path_resolve(path, WL_LINKS_TRUSTED, held->path);
 }
 
@@ -126,7 +127,7 @@ int wl_name_resume(const char *path, uint64_t log_id, struct wl_held *held)
     error = error ? error : open_and_lock(held, 0, &status);
     error = error ? error : identify(held, &identity);
     if (error || identity.log_id != log_id) {
-        let_go(held);
+        wl_name_let_go(held);
         return error ? error : -EAGAIN;
     }
     remove_draft(held, draft);
@@ -202,14 +203,14 @@ int wl_name_make(const char *path, int32_t pid, int64_t spare_after_ns, struct w
     else
         error = open_stream(held, &status);
     if (error)
-        let_go(held);
+        wl_name_let_go(held);
     return error;
 }
 
 /* An exchange spares ext4 the writing to disk that a rename onto a file sets off. */
-static int put_in_place(const struct wl_held *held, int descriptor, const char *draft)
+static int put_in_place(const struct wl_held *held, const char *draft)
 {
-    if (fcntl(descriptor, F_SETFL, O_APPEND) != 0)
+    if (fcntl(held->draft, F_SETFL, O_APPEND) != 0)
         return -errno;
     if (renameat2(held->folder, draft, held->folder, base_name(held), RENAME_EXCHANGE) != 0)
         return renameat(held->folder, draft, held->folder, base_name(held)) == 0 ? 0 : -errno;
@@ -225,21 +226,20 @@ int wl_name_replace(struct wl_held *held, int (*fill)(int from, int to, void *us
     if (!still_has_name(held, &status))
         return -ESTALE;
     remove_draft(held, draft);
-    int descriptor = wl_above_console(openat(held->folder, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE));
-    if (descriptor < 0)
+    held->draft = wl_above_console(openat(held->folder, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE));
+    if (held->draft < 0)
         return -errno;
-    int error = wl_file_lock(descriptor);
-    error = error ? error : fill(held->descriptor, descriptor, user);
-    error = error ? error : put_in_place(held, descriptor, draft);
-    if (error) {
+    int error = wl_file_lock(held->draft);
+    error = error ? error : fill(held->descriptor, held->draft, user);
+    error = error ? error : put_in_place(held, draft);
+    int spare = error ? held->draft : held->descriptor;
+    if (error)
         remove_draft(held, draft);
-        close(descriptor);
-        return error;
-    }
-    int before = held->descriptor;
-    held->descriptor = descriptor;
-    close(before);
-    return 0;
+    else
+        held->descriptor = held->draft;
+    held->draft = -1;
+    close(spare);
+    return error;
 }
 
 void wl_name_release(struct wl_held *held)
@@ -248,7 +248,7 @@ void wl_name_release(struct wl_held *held)
 
     if (held->folder >= 0 && still_has_name(held, &status) && status.st_size == 0)
         unlinkat(held->folder, base_name(held), 0);
-    let_go(held);
+    wl_name_let_go(held);
 }
 
 const char *wl_name_error(int error)

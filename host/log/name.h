@@ -10,9 +10,12 @@
 struct wl_held {
     int descriptor;
     int folder;    /* -1 for a device or a pipe, whose descriptor does not block */
+    int draft;     /* the file being made to replace it, or -1 */
     bool numbered; /* the process id was added to the name */
     char path[PATH_MAX];
 };
+
+#define WL_NOTHING_HELD ((struct wl_held){.descriptor = -1, .folder = -1, .draft = -1})
 
 /* Looks for a log that was meant for path: there, under the name with the process id, and under each with ".old". */
 bool wl_name_find(const char *path, int32_t pid, uint64_t log_id, char found[PATH_MAX]);
@@ -30,6 +33,9 @@ int wl_name_replace(struct wl_held *held, int (*fill)(int from, int to, void *us
 
 /* Closes it, and removes a regular file that is still empty. */
 void wl_name_release(struct wl_held *held);
+
+/* Closes its descriptors and nothing else. Async-signal-safe. */
+void wl_name_let_go(struct wl_held *held);
 
 /* Why a file could not be taken or written, in words. */
 const char *wl_name_error(int error);

@@ -283,7 +283,7 @@ int wl_rescue(const struct wl_recovery *recovery, const struct wl_rings *rings, 
         .deadline_ns = attended ? wl_monotonic_ns() + PATIENCE_NS : 0,
         .rings = calloc(rings->count, sizeof *rescue.rings),
         .shared = {.salvage.descriptor = -1, .descriptors_left = 2},
-        .held = {.descriptor = -1, .folder = -1},
+        .held = WL_NOTHING_HELD,
         .path = "",
     };
 
