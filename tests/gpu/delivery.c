@@ -43,7 +43,7 @@ Test(delivery, a_ring_folder_that_cannot_be_used_costs_one_notice)
 {
     struct outcome run = scenario("WARPLOG_RING_DIR=missing", "odd_shape");
 
-    cr_expect(eq(sz, count_of(run.err, "\n"), 1), "%s", run.err);
+    cr_expect(count_of(run.err, "\n") == 1, "%s", run.err);
     expect_whole(read_stamps(MOST_IDS), 60 * 105 * 20);
     scenario("WARPLOG_RING_DIR=.", "odd_shape");
     expect_whole(read_stamps(MOST_IDS), 60 * 105 * 20);
@@ -59,9 +59,9 @@ Test(delivery, a_kernel_capped_at_24_registers_logs_marks_and_asserts)
 {
     scenario("", "narrow");
     expect_whole(read_stamps(MOST_IDS), 128 * 4);
-    cr_expect(eq(u64, read_stamps(MOST_IDS).summary.failed, 1));
-    cr_expect(eq(sz, count_of(shell("warplog where --format jsonl gpu.wlog").out, "\"warp\":"), 4));
-    cr_expect(eq(sz, count_of(shell("warplog cat gpu.wlog").out, "round 3"), 4));
+    EXPECT(read_stamps(MOST_IDS).summary.failed, ==, 1);
+    EXPECT(count_of(shell("warplog where --format jsonl gpu.wlog").out, "\"warp\":"), ==, 4);
+    EXPECT(count_of(shell("warplog cat gpu.wlog").out, "round 3"), ==, 4);
 }
 
 Test(delivery, memcheck_finds_nothing)
@@ -70,6 +70,6 @@ Test(delivery, memcheck_finds_nothing)
     if (shell("command -v compute-sanitizer").status != 0)
         cr_skip_test("no compute-sanitizer");
     struct outcome run = scenario("compute-sanitizer --error-exitcode 9", "ragged");
-    cr_expect(eq(sz, count_of(run.out, "ERROR SUMMARY: 0 errors"), 1), "%s", run.out);
+    cr_expect(count_of(run.out, "ERROR SUMMARY: 0 errors") == 1, "%s", run.out);
     expect_whole(read_stamps(MOST_IDS), 4096 * 40);
 }

@@ -6,10 +6,10 @@ Test(failures, a_check_counts_240_threads_in_a_few_lines)
 {
     struct outcome run = scenario("WARPLOG_CONSOLE=info", "bad_index 256 16 check");
 
-    cr_expect(eq(str, (char *)run.out, "0 240\n"));
-    cr_expect(le(sz, count_of(run.err, "\n"), 25), "%s", run.err);
+    cr_expect_str_eq(run.out, "0 240\n");
+    cr_expect(count_of(run.err, "\n") <= 25, "%s", run.err);
     cr_expect(count_of(run.err, "240 times") && count_of(run.err, "16 to 255"), "%s", run.err);
-    cr_expect(eq(u64, read_stamps(MOST_IDS).summary.records, 240));
+    EXPECT(read_stamps(MOST_IDS).summary.records, ==, 240);
 }
 
 Test(failures, the_count_is_exact_past_the_site_limit)
@@ -17,30 +17,30 @@ Test(failures, the_count_is_exact_past_the_site_limit)
     const char *const settings[] = {"", "WARPLOG_OVERFLOW=drop WARPLOG_BUFFER_SIZE=64K"};
 
     for (size_t i = 0; i < 2; i++) {
-        cr_expect(eq(str, (char *)scenario(settings[i], "bad_index 262144 16384 check").out, "0 245760\n"));
+        cr_expect_str_eq(scenario(settings[i], "bad_index 262144 16384 check").out, "0 245760\n");
         struct wl_summary summary = read_stamps(MOST_IDS).summary;
-        cr_expect(eq(u64, summary.failed, 245760));
-        cr_expect(eq(u64, summary.lost[WL_LOSS_SITE_LIMIT], 145760));
-        cr_expect(eq(u64, summary.records + summary.dropped, 245760));
+        EXPECT(summary.failed, ==, 245760);
+        EXPECT(summary.lost[WL_LOSS_SITE_LIMIT], ==, 145760);
+        EXPECT(summary.records + summary.dropped, ==, 245760);
     }
 }
 
 Test(failures, an_assert_counts_every_warp_before_it_traps)
 {
-    cr_expect(eq(str, (char *)scenario("", "bad_index 256 16 assert").out, "719 240\n"));
-    cr_expect(eq(u64, read_stamps(MOST_IDS).summary.records, 240));
+    cr_expect_str_eq(scenario("", "bad_index 256 16 assert").out, "719 240\n");
+    EXPECT(read_stamps(MOST_IDS).summary.records, ==, 240);
 }
 
 Test(failures, on_check_stop_makes_a_check_an_assert)
 {
-    cr_expect(eq(str, (char *)scenario("WARPLOG_ON_CHECK=stop", "bad_index 256 16 check").out, "719 240\n"));
+    cr_expect_str_eq(scenario("WARPLOG_ON_CHECK=stop", "bad_index 256 16 check").out, "719 240\n");
 }
 
 static void expect_needle(const char *settings)
 {
     scenario(settings, "assert_in_flood");
-    cr_expect(eq(sz, count_of(shell("warplog cat --level error gpu.wlog | grep 'the needle'").out, "t[9,0,0]"), 1));
-    cr_expect(eq(u64, read_stamps(MOST_IDS).backwards, 0));
+    EXPECT(count_of(shell("warplog cat --level error gpu.wlog | grep 'the needle'").out, "t[9,0,0]"), ==, 1);
+    EXPECT(read_stamps(MOST_IDS).backwards, ==, 0);
 }
 
 Test(failures, an_assert_survives_floods_that_block)

@@ -14,10 +14,10 @@ static struct tally expect_accounted(const char *settings, enum wl_counter cause
 {
     scenario(settings, "flood 262144 16");
     struct tally tally = read_stamps(MOST_IDS);
-    cr_expect(gt(u64, tally.summary.dropped, 0));
-    cr_expect(eq(u64, tally.summary.lost[cause], tally.summary.dropped));
-    cr_expect(eq(u64, tally.stamps + tally.summary.dropped, 262144 * 16));
-    cr_expect(eq(u64, tally.backwards, 0));
+    EXPECT(tally.summary.dropped, >, 0);
+    EXPECT(tally.summary.lost[cause], ==, tally.summary.dropped);
+    EXPECT(tally.stamps + tally.summary.dropped, ==, 262144 * 16);
+    EXPECT(tally.backwards, ==, 0);
     return tally;
 }
 
@@ -33,7 +33,7 @@ Test(losses, overwrite_accounts_for_every_record)
 
 Test(losses, the_site_limit_keeps_exactly_so_many)
 {
-    cr_expect(eq(u64, expect_accounted("WARPLOG_SITE_LIMIT=1001", WL_LOSS_SITE_LIMIT).stamps, 1001));
+    EXPECT(expect_accounted("WARPLOG_SITE_LIMIT=1001", WL_LOSS_SITE_LIMIT).stamps, ==, 1001);
 }
 
 Test(losses, overwrite_ends_with_the_newest_records)
@@ -44,8 +44,8 @@ Test(losses, overwrite_ends_with_the_newest_records)
 
     for (size_t id = 0; id < 256; id++)
         finished += tally.next[id] == 2000;
-    cr_expect(ge(u32, finished, 32));
-    cr_expect(gt(u64, tally.stamps, 3000));
+    EXPECT(finished, >=, 32);
+    EXPECT(tally.stamps, >, 3000);
 }
 
 static void expect_scribble_reported(const char *words)
@@ -53,11 +53,11 @@ static void expect_scribble_reported(const char *words)
     struct outcome run = scenario("WARPLOG_BUFFER_SIZE=64K", words);
     struct tally tally = read_stamps(MOST_IDS);
 
-    cr_expect(eq(u64, tally.backwards, 0));
-    cr_expect(gt(u64, tally.summary.lost[WL_LOSS_DAMAGED], 0));
-    cr_expect(eq(u64, tally.summary.lost[WL_LOSS_TIMEOUT], 0));
-    cr_expect(le(u64, tally.stamps + tally.summary.dropped, 1024 * 64));
-    cr_expect(gt(sz, count_of(run.err, "warplog: "), 0));
+    EXPECT(tally.backwards, ==, 0);
+    EXPECT(tally.summary.lost[WL_LOSS_DAMAGED], >, 0);
+    EXPECT(tally.summary.lost[WL_LOSS_TIMEOUT], ==, 0);
+    EXPECT(tally.stamps + tally.summary.dropped, <=, 1024 * 64);
+    EXPECT(count_of(run.err, "warplog: "), >, 0);
 }
 
 Test(losses, zeros_over_the_ring_make_no_false_record)
@@ -103,9 +103,9 @@ static uint64_t expect_returned_calls(struct endless process)
 
     for (size_t id = 0; id < ENDLESS_THREADS; id++)
         short_threads += tally.next[id] < process.flags[1 + id / 32];
-    cr_expect(eq(sz, short_threads, 0));
-    cr_expect(eq(u64, tally.backwards + tally.skipped, 0));
-    cr_expect(eq(int, tally.summary.ending, WL_ENDING_KILLED));
+    EXPECT(short_threads, ==, 0);
+    EXPECT(tally.backwards + tally.skipped, ==, 0);
+    EXPECT(tally.summary.ending, ==, WL_ENDING_KILLED);
     return tally.stamps;
 }
 
@@ -119,9 +119,9 @@ static void kill_at_random(uint32_t seed, const char *settings)
         shell_wait(process.pid);
 
         uint64_t before = expect_returned_calls(process);
-        cr_expect(eq(int, shell("warplog recover").status, 0));
-        cr_expect(eq(sz, count_of(shell("ls %s", ring_folder()).out, ".ring"), 0));
-        cr_expect(eq(u64, expect_returned_calls(process), before));
+        EXPECT(shell("warplog recover").status, ==, 0);
+        EXPECT(count_of(shell("ls %s", ring_folder()).out, ".ring"), ==, 0);
+        EXPECT(expect_returned_calls(process), ==, before);
         unlink("gpu.wlog");
     }
 }
@@ -148,22 +148,22 @@ static struct tally pause_a_while(const char *settings)
     usleep(1500000);
     process.flags[0] = 1;
     kill(process.pid, SIGCONT);
-    cr_expect(eq(int, shell_wait(process.pid), 0));
+    EXPECT(shell_wait(process.pid), ==, 0);
 
     struct tally tally = read_stamps(MOST_IDS);
     for (size_t warp = 0; warp < WARPS; warp++)
         attempted += 32ULL * process.flags[1 + warp];
-    cr_expect(eq(u64, tally.stamps + tally.summary.dropped, attempted));
-    cr_expect(eq(u64, tally.backwards, 0));
+    EXPECT(tally.stamps + tally.summary.dropped, ==, attempted);
+    EXPECT(tally.backwards, ==, 0);
     return tally;
 }
 
 Test(losses, a_process_stopped_for_a_while_loses_nothing)
 {
-    cr_expect(eq(u64, pause_a_while("WARPLOG_BUFFER_SIZE=64K").summary.dropped, 0));
+    EXPECT(pause_a_while("WARPLOG_BUFFER_SIZE=64K").summary.dropped, ==, 0);
 }
 
 Test(losses, a_process_stopped_past_the_timeout_counts_what_it_drops)
 {
-    cr_expect(gt(u64, pause_a_while("WARPLOG_BUFFER_SIZE=64K WARPLOG_BLOCK_TIMEOUT=200ms").summary.lost[WL_LOSS_TIMEOUT], 0));
+    EXPECT(pause_a_while("WARPLOG_BUFFER_SIZE=64K WARPLOG_BLOCK_TIMEOUT=200ms").summary.lost[WL_LOSS_TIMEOUT], >, 0);
 }

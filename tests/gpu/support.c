@@ -33,7 +33,7 @@ struct outcome scenario(const char *settings, const char *words)
         cr_skip_test("built without nvcc");
     if (outcome.status == NO_GPU)
         cr_skip_test("no usable GPU");
-    cr_assert(eq(int, outcome.status, 0), "%s %s: %s", settings, words, outcome.err);
+    cr_assert(outcome.status == 0, "%s %s: %s", settings, words, outcome.err);
     return outcome;
 }
 
@@ -71,7 +71,7 @@ struct tally read_stamps(uint32_t id_period)
     struct wl_reader *reader = wl_reader_open((const char *[]){"gpu.wlog"}, 1, &(struct wl_reader_options){.ring_dir = rings});
 
     cr_assert(reader != NULL);
-    cr_expect(eq(int, wl_reader_status(reader), 0));
+    EXPECT(wl_reader_status(reader), ==, 0);
     struct tally tally = {.summary = wl_reader_log(reader, 0)->summary, .next = memset(next, 0, sizeof next)};
     tally.fault_code = tally.summary.fault ? tally.summary.fault->code : 0;
 
@@ -81,14 +81,14 @@ struct tally read_stamps(uint32_t id_period)
             count_group(&tally, next, group, id_period);
     wl_merge_close(merge);
     wl_reader_close(reader);
-    cr_expect(eq(u64, tally.untrue, 0));
+    EXPECT(tally.untrue, ==, 0);
     return tally;
 }
 
 void expect_whole(struct tally tally, uint64_t stamps)
 {
-    cr_expect(eq(u64, tally.stamps, stamps));
-    cr_expect(eq(u64, tally.backwards, 0));
-    cr_expect(eq(u64, tally.skipped, 0));
-    cr_expect(eq(u64, tally.summary.dropped, 0));
+    EXPECT(tally.stamps, ==, stamps);
+    EXPECT(tally.backwards, ==, 0);
+    EXPECT(tally.skipped, ==, 0);
+    EXPECT(tally.summary.dropped, ==, 0);
 }
