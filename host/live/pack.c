@@ -74,7 +74,7 @@ static void add_scalar(struct packing *packing, const struct wl_host_argument *a
     if (type == WL_TYPE_OPEN || type == WL_TYPE_CLOSE)
         return;
     if (type == WL_TYPE_F32) {
-        float narrow = (float)argument->as.real;
+        float narrow = (float)argument->as.floating;
         memcpy(&bits, &narrow, sizeof narrow);
     }
     *packing->word++ = (uint32_t)bits;

@@ -109,6 +109,8 @@ static void name_arguments(struct whole_site *whole, const char *source, char *r
     size_t others = other_pieces(site);
     struct wl_pieces pieces;
 
+    if (site->form == WL_FORM_VALUES && site->format[0]) /* it was cut */
+        leading = site->arg_count;
     wl_split_arguments(source, site->arg_count + others, &pieces);
     for (size_t i = 0; i < site->arg_count; i++) {
         size_t piece = i < leading ? i : i + others;

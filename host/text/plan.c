@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "text/convert.h"
 #include "text/escape.h"
 #include "text/steps.h"
 #include "text/words.h"
@@ -119,14 +120,21 @@ static void add_conversion(struct draft *draft, struct wl_conversion conversion,
     step->quick = quick_conversion(&conversion, draft->arguments[argument].type);
 }
 
-/* A conversion that is unknown, or that has no argument, stands for itself. */
+/* A conversion that is unknown, or that has no argument, stands for itself. At one whose argument was past the limit,
+ * the message is cut. */
 static void add_format(struct draft *draft, uint32_t argument)
 {
+    bool is_full = draft->argument_count >= argument + WL_MAX_ARGUMENTS;
+
     for (const char *at = draft->site->format, *end; *at; at = end) {
         struct wl_conversion conversion = {0};
 
         end = *at == '%' ? wl_conversion_parse(at, &conversion) : strchrnul(at, '%');
         uint32_t taken = wl_conversion_arguments(&conversion);
+        if (is_full && argument + taken > draft->argument_count) {
+            say(draft, strchr(at, '\0')[-1] == '\n' ? WL_CUT_MARK "\n" : WL_CUT_MARK);
+            return;
+        }
         if (conversion.letter == '%')
             say(draft, "%");
         else if (taken == 0 || argument + taken > draft->argument_count)
@@ -212,6 +220,8 @@ static void add_message(struct draft *draft)
         add_values(draft, draft->argument_count);
     else
         add_format(draft, 0);
+    if (form == WL_FORM_VALUES)
+        say(draft, draft->site->format); /* only one that was cut has any */
     add_step(draft, WL_ACTION_END, 0);
 }
 

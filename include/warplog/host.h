@@ -94,7 +94,8 @@ int warplog_report(char *buffer, size_t size);
 /* Returns a WARPLOG_COUNT_ total, as of the last flush or later. */
 int64_t warplog_count(int which);
 
-/* Also hands each record to function, on a library thread. Setting NULL waits for a running call. */
+/* Also hands each record to function, on a library thread. Setting NULL waits for a running call.
+ * The function may log and call warplog_set; there warplog_flush and warplog_stop give -EDEADLK. */
 int warplog_set_callback(warplog_callback *function, void *user);
 
 /* Connect kernels compiled at run time: a CUmodule or a CUlibrary, in the current context. They

@@ -6,6 +6,10 @@
 #ifndef WARPLOG_WARPLOG_H
 #define WARPLOG_WARPLOG_H
 
+#if defined(__cplusplus) ? __cplusplus < 201402L : __STDC_VERSION__ < 201112L
+#error "warplog needs C11 or C++14"
+#endif
+
 #include <warplog/levels.h>
 
 #ifndef __CUDACC_RTC__
@@ -68,11 +72,11 @@
 #if WL_LOWEST_LEVEL <= WARPLOG_LEVEL_INFO
 #define WARPLOG_PRINTF(...) WL_LOG(WL_FORM_PRINTF, WARPLOG_LEVEL_INFO, #__VA_ARGS__, __VA_ARGS__)
 #define WARPLOG_VALUES(...) WL_VALUES(#__VA_ARGS__, __VA_ARGS__)
-#define WARPLOG_ARRAY(pointer, count) WL_ARRAY(#pointer ", " #count, pointer, count)
+#define WARPLOG_ARRAY(...) WL_ARRAY(#__VA_ARGS__, __VA_ARGS__)
 #else
 #define WARPLOG_PRINTF(...) WL_UNUSED(__VA_ARGS__)
 #define WARPLOG_VALUES(...) WL_UNUSED(__VA_ARGS__)
-#define WARPLOG_ARRAY(pointer, count) WL_UNUSED(pointer, count)
+#define WARPLOG_ARRAY(...) WL_UNUSED(__VA_ARGS__)
 #endif
 
 /* Checks record and count a failure, go on, and yield whether the condition held. They take

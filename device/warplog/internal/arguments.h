@@ -15,19 +15,21 @@
 #define WL_PROBE(...) WL_PICK_2(__VA_ARGS__)
 #define WL_END() ~, 1
 
-/* The one or two operands and then the message, which is "" if none was given. */
-#define WL_WITH_MESSAGE(place, ...) \
-    WL_PASTE(WL_ADD_MESSAGE_, WL_IS_END(WL_PICK_##place(__VA_ARGS__, WL_END, ~)))(__VA_ARGS__)
-#define WL_ADD_MESSAGE_0(...) __VA_ARGS__
-#define WL_ADD_MESSAGE_1(...) __VA_ARGS__, ""
-#define WL_APPLY(macro, ...) macro(__VA_ARGS__)
+/* Calls macro(has_message, shape, source, operands..., message...). With none given the message is "". */
+#define WL_WITH_MESSAGE(macro, pick, shape, source, ...) \
+    WL_PASTE(WL_MESSAGE_ENDS_, WL_IS_END(pick(__VA_ARGS__, WL_END, ~, ~)))(macro, shape, source, __VA_ARGS__)
+#define WL_MESSAGE_ENDS_0(macro, ...) macro(1, __VA_ARGS__)
+#define WL_MESSAGE_ENDS_1(macro, ...) macro(0, __VA_ARGS__, "")
+
+/* The format of a WARPLOG_VALUES that was given more than it keeps. Any other has none. */
+#define WL_VALUES_CUT " ...[cut]"
 
 #define WL_SHAPE(form, level) ((wl_u32)(form) | (wl_u32)(level) << 8)
 #define WL_FAILURE_SHAPE(form, flags) (WL_SHAPE(form, WARPLOG_LEVEL_ERROR) | (wl_u32)(flags))
 
 #define WL_TEST(flags, source, ...) \
-    WL_APPLY(WL_CONDITION, WL_FAILURE_SHAPE(WL_FORM_CONDITION, flags), source, WL_WITH_MESSAGE(2, __VA_ARGS__))
+    WL_WITH_MESSAGE(WL_CONDITION, WL_PICK_2, WL_FAILURE_SHAPE(WL_FORM_CONDITION, flags), source, __VA_ARGS__)
 #define WL_COMPARE(form, flags, source, ...) \
-    WL_APPLY(WL_COMPARISON, WL_FAILURE_SHAPE(form, flags), source, WL_WITH_MESSAGE(3, __VA_ARGS__))
+    WL_WITH_MESSAGE(WL_COMPARISON, WL_PICK_3, WL_FAILURE_SHAPE(form, flags), source, __VA_ARGS__)
 
 #endif

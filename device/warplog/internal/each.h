@@ -1,20 +1,28 @@
-/* WL_EACH(f, a, b) is f(a), f(b), for a format and up to 64 arguments. Only C needs it. */
+/* WL_EACH(f, a, b) is f(a), f(b), for a format and the first 64 arguments. Only C needs it. */
 #ifndef WARPLOG_INTERNAL_EACH_H
 #define WARPLOG_INTERNAL_EACH_H
 
-#define WL_EACH(f, ...) WL_PASTE(WL_EACH_, WL_COUNT(__VA_ARGS__))(f, __VA_ARGS__)
+#define WL_EACH(f, ...) WL_PASTE(WL_EACH_, WL_COUNT(__VA_ARGS__))(f, __VA_ARGS__, ~)
 
-#define WL_COUNT(...)                                                                                                \
-    WL_COUNT_OF(__VA_ARGS__, 65, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44, \
-                43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19,  \
-                18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define WL_COUNT_OF(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, \
-                    a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, a33, a34, a35, a36, a37, a38, a39, a40,  \
-                    a41, a42, a43, a44, a45, a46, a47, a48, a49, a50, a51, a52, a53, a54, a55, a56, a57, a58, a59,  \
-                    a60, a61, a62, a63, a64, a65, count, ...)                                                       \
-    count
+/* How many there are, or 65 if there are more. */
+#define WL_COUNT(...) WL_PASTE(WL_COUNT_FITS_, WL_IS_END(WL_PICK_66_OF(__VA_ARGS__, WL_65_ENDS, ~)))(__VA_ARGS__)
+#define WL_COUNT_FITS_0(...) 65
+#define WL_COUNT_FITS_1(...)                                                                                           \
+    WL_PICK_66(__VA_ARGS__, 65, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44,    \
+               43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, \
+               17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define WL_5_ENDS WL_END, WL_END, WL_END, WL_END, WL_END
+#define WL_65_ENDS                                                                                                \
+    WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, WL_5_ENDS, \
+        WL_5_ENDS, WL_5_ENDS, WL_5_ENDS
+#define WL_PICK_66_OF(...) WL_PICK_66(__VA_ARGS__)
+#define WL_PICK_66(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21,     \
+                   a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, a33, a34, a35, a36, a37, a38, a39, a40, a41, \
+                   a42, a43, a44, a45, a46, a47, a48, a49, a50, a51, a52, a53, a54, a55, a56, a57, a58, a59, a60, a61, \
+                   a62, a63, a64, a65, a66, ...)                                                                       \
+    a66
 
-#define WL_EACH_1(f, x) f(x)
+#define WL_EACH_1(f, x, ...) f(x)
 #define WL_EACH_2(f, x, ...) f(x), WL_EACH_1(f, __VA_ARGS__)
 #define WL_EACH_3(f, x, ...) f(x), WL_EACH_2(f, __VA_ARGS__)
 #define WL_EACH_4(f, x, ...) f(x), WL_EACH_3(f, __VA_ARGS__)

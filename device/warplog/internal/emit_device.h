@@ -34,7 +34,7 @@ struct static_text;
 template <class Site, wl_u32 FunctionSize, char... Types>
 struct static_text<Site, FunctionSize, codes<Types...>> {
     static constexpr wl_u32 gap =
-        size_with_zero(Site::file()) + size_with_zero(Site::format()) + size_with_zero(Site::source());
+        size_with_zero(Site::wl_file()) + size_with_zero(Site::wl_format()) + size_with_zero(Site::wl_source());
     static constexpr wl_u32 bytes = gap + FunctionSize + sizeof...(Types) + 1;
     static_assert(bytes <= WL_MAX_TEXT_BYTES,
                   "warplog: the format and the arguments' text are too long: the limit is 16,383 bytes");
@@ -45,7 +45,8 @@ struct static_text<Site, FunctionSize, codes<Types...>> {
     {
         site_storage<bytes> made = {};
         const char types[] = {Types..., '\0'};
-        append(append(append(append(made.text, Site::file()), Site::format()), Site::source()) + FunctionSize, types);
+        append(append(append(append(made.text, Site::wl_file()), Site::wl_format()), Site::wl_source()) + FunctionSize,
+               types);
         return made;
     }
 
@@ -67,12 +68,12 @@ struct static_text<Site, FunctionSize, codes<Types...>> {
 
     WL_DEVICE wl_u32 line() const
     {
-        return Site::line;
+        return Site::wl_line;
     }
 
     WL_DEVICE wl_u32 shape() const
     {
-        return Site::shape;
+        return Site::wl_shape;
     }
 };
 
@@ -101,7 +102,7 @@ WL_DEVICE void emit_as(indices<WL_FORM_MARK>, const Text &text, const Payload &f
 template <class Site, wl_u32 FunctionSize, class... Fields>
 WL_DEVICE void device_emit(const char *function, Fields... fields)
 {
-    constexpr int form = Site::shape & 0xff;
+    constexpr int form = Site::wl_shape & 0xff;
     constexpr int way = form >= WL_FORM_CONDITION ? WL_FORM_CONDITION
                         : form == WL_FORM_MARK    ? WL_FORM_MARK
                                                   : WL_FORM_LOG;

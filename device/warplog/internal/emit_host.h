@@ -13,9 +13,9 @@ template <class Field>
 struct scratch {
 };
 
-template <class T>
-struct scratch<array_field<T>> {
-    typename array_field<T>::stored items[array_field<T>::most];
+template <class Value>
+struct scratch<array_field<Value>> {
+    typename array_field<Value>::stored items[array_field<Value>::most];
     scratch()
     {
     } // NOLINT: left uninitialised, since most of it goes unused
@@ -33,11 +33,11 @@ struct host_arguments {
 
     static void set(wl_host_argument &argument, float value)
     {
-        argument.as.real = (double)value;
+        argument.as.floating = (double)value;
     }
     static void set(wl_host_argument &argument, double value)
     {
-        argument.as.real = value;
+        argument.as.floating = value;
     }
     static void set(wl_host_argument &argument, address value)
     {
@@ -70,13 +70,13 @@ struct host_arguments {
         return add_type(WL_TYPE_CLOSE), 0;
     }
 
-    template <class T>
-    int add(const array_field<T> &field, scratch<array_field<T>> &&room)
+    template <class Value>
+    int add(const array_field<Value> &field, scratch<array_field<Value>> &&room)
     {
         wl_host_argument &argument = add_type(WL_TYPE_ARRAY);
         for (wl_u32 i = 0; i < field.kept(); i++)
             room.items[i] = field.at(i);
-        argument.element = element<typename array_field<T>::item>::code;
+        argument.element = element<typename array_field<Value>::item>::code;
         argument.count = (wl_u64)field.asked << 32 | field.kept();
         argument.as.pointer = field.items ? room.items : nullptr;
         return 0;
@@ -92,7 +92,8 @@ constexpr int count_codes(codes<Types...>)
 template <class Site, class... Fields>
 inline void host_emit(const char *function, Fields... fields)
 {
-    const wl_host_site site = {Site::file(), Site::format(), Site::source(), function, Site::line, Site::shape};
+    const wl_host_site site = {Site::wl_file(), Site::wl_format(), Site::wl_source(),
+                               function,        Site::wl_line,     Site::wl_shape};
     wl_host_argument all[count_codes(typename joined<typename Fields::types...>::type()) + 1];
     host_arguments list = {all};
 

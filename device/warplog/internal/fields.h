@@ -30,39 +30,39 @@ struct string_field {
 template <char Code, class Plain, class Members>
 struct vector_field;
 
-template <char Code, class Plain, int... I>
-struct vector_field<Code, Plain, indices<I...>> {
-    using types = codes<WL_TYPE_OPEN, (char)(Code + 0 * I)..., WL_TYPE_CLOSE>;
-    static constexpr int words = sizeof...(I) * sizeof(Plain) / 4;
-    scalar_field<Code, Plain> components[sizeof...(I)];
+template <char Code, class Plain, int... Nth>
+struct vector_field<Code, Plain, indices<Nth...>> {
+    using types = codes<WL_TYPE_OPEN, (char)(Code + 0 * Nth)..., WL_TYPE_CLOSE>;
+    static constexpr int words = sizeof...(Nth) * sizeof(Plain) / 4;
+    scalar_field<Code, Plain> components[sizeof...(Nth)];
 };
 
 /* Narrow integers stay narrow in an array; everything else is stored as its scalar is. */
-template <class T, bool Narrow = (scalar<T>::kind == family::integer && sizeof(T) < 4)>
+template <class Value, bool Narrow = (scalar<Value>::kind == family::integer && sizeof(Value) < 4)>
 struct element {
-    using type = typename scalar<T>::type;
-    static constexpr char code = scalar<T>::code;
+    using type = typename scalar<Value>::type;
+    static constexpr char code = scalar<Value>::code;
 };
 
-template <class T>
-struct element<T, true> {
-    using type = typename choose<sizeof(T) == 1, unsigned char, unsigned short>::type;
-    static constexpr bool is_signed = scalar<T>::plain(T(-1)) < 0;
-    static constexpr char code = scalar<T>::code == WL_TYPE_BOOL ? WL_TYPE_BOOL
-                                 : sizeof(T) == 1                ? (is_signed ? WL_TYPE_I8 : WL_TYPE_U8)
-                                                                 : (is_signed ? WL_TYPE_I16 : WL_TYPE_U16);
+template <class Value>
+struct element<Value, true> {
+    using type = typename choose<sizeof(Value) == 1, unsigned char, unsigned short>::type;
+    static constexpr bool is_signed = scalar<Value>::plain(Value(-1)) < 0;
+    static constexpr char code = scalar<Value>::code == WL_TYPE_BOOL ? WL_TYPE_BOOL
+                                 : sizeof(Value) == 1                ? (is_signed ? WL_TYPE_I8 : WL_TYPE_U8)
+                                                                     : (is_signed ? WL_TYPE_I16 : WL_TYPE_U16);
 };
 
-template <class T>
+template <class Value>
 struct array_field {
-    using item = typename bare<T>::type;
+    using item = typename bare<Value>::type;
     using stored = typename element<item>::type;
     using types = codes<WL_TYPE_ARRAY, element<item>::code>;
     static constexpr int words = 2;
-    static constexpr wl_u32 most = WL_MAX_ARRAY_BYTES / sizeof(T) * sizeof(stored) > WL_MAX_RECORD_BYTES
+    static constexpr wl_u32 most = WL_MAX_ARRAY_BYTES / sizeof(Value) * sizeof(stored) > WL_MAX_RECORD_BYTES
                                        ? WL_MAX_RECORD_BYTES / sizeof(stored)
-                                       : WL_MAX_ARRAY_BYTES / sizeof(T);
-    const T *items;
+                                       : WL_MAX_ARRAY_BYTES / sizeof(Value);
+    const Value *items;
     wl_u32 asked;
 
     WL_BOTH wl_u32 kept() const
@@ -76,13 +76,13 @@ struct array_field {
     }
 };
 
-template <class T>
-using scalar_field_of = scalar_field<scalar<T>::code, typename scalar<T>::type>;
+template <class Value>
+using scalar_field_of = scalar_field<scalar<Value>::code, typename scalar<Value>::type>;
 
-template <class T>
-WL_BOTH scalar_field_of<T> capture_scalar(T value)
+template <class Value>
+WL_BOTH scalar_field_of<Value> capture_scalar(Value value)
 {
-    return {scalar<T>::plain(value)};
+    return {scalar<Value>::plain(value)};
 }
 
 /* A negative precision is none, as in printf. One byte past the longest string shows that it was cut. */
@@ -97,55 +97,55 @@ struct as {
 };
 
 /* The format decides: a char * under %p is never read. */
-template <family Wanted, class T>
-WL_BOTH scalar_field_of<T> capture(as<Wanted>, T value, int /* precision */)
+template <family Wanted, class Value>
+WL_BOTH scalar_field_of<Value> capture(as<Wanted>, Value value, int /* precision */)
 {
     return capture_scalar(value);
 }
 
-template <class T, class = typename only_if<scalar<T>::kind == family::string>::type>
-WL_BOTH string_field capture(as<family::string>, T value, int precision)
+template <class Value, class = typename only_if<scalar<Value>::kind == family::string>::type>
+WL_BOTH string_field capture(as<family::string>, Value value, int precision)
 {
     return capture_string(value, precision);
 }
 
-template <class T>
-WL_BOTH auto capture_members(const T &value, indices<>)
+template <class Value>
+WL_BOTH auto capture_members(const Value &value, indices<>)
 {
-    static_assert(scalar<T>::kind != family::unknown,
+    static_assert(scalar<Value>::kind != family::unknown,
                   "warplog: WARPLOG_VALUES takes numbers, bool, enums, pointers, strings, dim3 and vector types");
-    return capture(as<scalar<T>::kind>(), value, NO_PRECISION);
+    return capture(as<scalar<Value>::kind>(), value, NO_PRECISION);
 }
 
-template <class T>
-WL_BOTH auto capture_members(const T &vector, indices<0>)
+template <class Value>
+WL_BOTH auto capture_members(const Value &vector, indices<0>)
 {
     return capture_members(vector.x, indices<>());
 }
 
-template <class T, int... I>
-WL_BOTH auto capture_members(const T &vector, indices<0, 1, I...>)
+template <class Value, int... Nth>
+WL_BOTH auto capture_members(const Value &vector, indices<0, 1, Nth...>)
 {
     using component = scalar<decltype(member(vector, indices<0>()))>;
-    static_assert(component::kind == family::integer || component::kind == family::real,
+    static_assert(component::kind == family::integer || component::kind == family::floating,
                   "warplog: WARPLOG_VALUES takes vectors of numbers only");
-    return vector_field<component::code, typename component::type, indices<0, 1, I...>>{
+    return vector_field<component::code, typename component::type, indices<0, 1, Nth...>>{
         {{component::plain(vector.x)},
          {component::plain(vector.y)},
-         {component::plain(member(vector, indices<I>()))}...}};
+         {component::plain(member(vector, indices<Nth>()))}...}};
 }
 
-template <class T>
-WL_BOTH auto capture_value(T value)
+template <class Value>
+WL_BOTH auto capture_value(Value value)
 {
-    return capture_members(value,
-                           typename choose<scalar<T>::kind == family::unknown, members_of<T>, indices<>>::type());
+    return capture_members(
+        value, typename choose<scalar<Value>::kind == family::unknown, members_of<Value>, indices<>>::type());
 }
 
-template <class T, class Count>
-WL_BOTH array_field<T> capture_array(const T *items, Count count)
+template <class Value, class Count>
+WL_BOTH array_field<Value> capture_array(const Value *items, Count count)
 {
-    static_assert(scalar<typename bare<T>::type>::kind != family::unknown,
+    static_assert(scalar<typename bare<Value>::type>::kind != family::unknown,
                   "warplog: WARPLOG_ARRAY takes a pointer to numbers, bool, enums or pointers");
     static_assert(scalar<Count>::kind == family::integer, "warplog: WARPLOG_ARRAY's count must be an integer");
     auto asked = scalar<Count>::plain(count);
@@ -153,14 +153,14 @@ WL_BOTH array_field<T> capture_array(const T *items, Count count)
 }
 
 /* An argument as the precision of the string after it. */
-template <class T>
-WL_BOTH typename only_if<scalar<T>::kind == family::integer, int>::type as_precision(T value)
+template <class Value>
+WL_BOTH typename only_if<scalar<Value>::kind == family::integer, int>::type as_precision(Value value)
 {
-    return (int)scalar<T>::plain(value);
+    return (int)scalar<Value>::plain(value);
 }
 
-template <class T>
-WL_BOTH typename only_if<scalar<T>::kind != family::integer, int>::type as_precision(T)
+template <class Value>
+WL_BOTH typename only_if<scalar<Value>::kind != family::integer, int>::type as_precision(Value)
 {
     return NO_PRECISION;
 }
@@ -170,13 +170,13 @@ struct joined {
     using type = codes<>;
 };
 
-template <char... A>
-struct joined<codes<A...>> {
-    using type = codes<A...>;
+template <char... Left>
+struct joined<codes<Left...>> {
+    using type = codes<Left...>;
 };
 
-template <char... A, char... B, class... Rest>
-struct joined<codes<A...>, codes<B...>, Rest...> : joined<codes<A..., B...>, Rest...> {
+template <char... Left, char... Right, class... Rest>
+struct joined<codes<Left...>, codes<Right...>, Rest...> : joined<codes<Left..., Right...>, Rest...> {
 };
 
 template <class... Fields>
@@ -189,12 +189,67 @@ WL_BOTH constexpr int fixed_words()
     return sum;
 }
 
+/* An argument, and what its format does with it. `before` is the argument before it, as a precision. */
+template <family Wanted, int Precision, class Value,
+          bool Widened = (Wanted == family::floating && __is_class(Value) && scalar<Value>::kind == family::integer)>
+struct use : argument_check<Wanted, scalar<Value>::kind> {
+    static constexpr int words = Wanted == family::string ? WL_CELL_WORDS + 1 : scalar_field_of<Value>::words;
+
+    static WL_BOTH auto take(Value value, int before)
+    {
+        return capture(as<Wanted>(), value, Precision == STAR_PRECISION ? before : Precision);
+    }
+};
+
+/* A class that converts to an integer converts to float too. */
+template <family Wanted, int Precision, class Value>
+struct use<Wanted, Precision, Value, true> : use<Wanted, Precision, float> {
+    static WL_BOTH auto take(Value value, int /* before */)
+    {
+        return capture_scalar(float_class<Value>::plain(value));
+    }
+};
+
+template <bool IsMark, class... Uses>
+struct mark_check {
+    static constexpr bool passed = true;
+};
+
+template <class... Uses>
+struct mark_check<true, Uses...> {
+    static_assert(fixed_words<Uses...>() <= WL_CELL_WORDS,
+                  "warplog: a mark holds at most 12 bytes of values, and no string");
+    static constexpr bool passed = true;
+};
+
+/* For taking the first few of too many fields. */
+template <int Index, class Field>
+struct listed_field {
+    Field field;
+};
+
+template <class Indices, class... Fields>
+struct field_list;
+
+template <int... Nth, class... Fields>
+struct field_list<indices<Nth...>, Fields...> : listed_field<Nth, Fields>... {
+    WL_BOTH explicit field_list(Fields... fields) : listed_field<Nth, Fields>{fields}...
+    {
+    }
+};
+
+template <int Index, class Field>
+WL_BOTH Field field_at(const listed_field<Index, Field> &listed)
+{
+    return listed.field;
+}
+
 /* Evaluates a pack from left to right. */
 struct in_order {
-    template <class... T>
-    WL_BOTH constexpr in_order(T...)
+    template <class... Value>
+    WL_BOTH constexpr in_order(Value...)
     {
-    } // NOLINT(google-explicit-constructor)
+    }
 };
 
 } // namespace warplog_v1

@@ -11,133 +11,129 @@ enum class mistake { none, unfinished, unknown, writes, wide, long_double, posit
 
 enum { NO_PRECISION = -1, STAR_PRECISION = -2 };
 
-struct use {
-    family kind;   /* unknown: the format has no use for this argument */
-    int precision; /* of a string */
-};
-
-/* Steps through a format's arguments, a `*` being one. */
-struct format_walk {
-    const char *at;
+/* One conversion, read as the host's wl_conversion_parse() reads it, so that both pair the same
+ * arguments with it even in a wrong format. */
+struct conversion {
+    const char *end = nullptr;
+    family kind = family::unknown; /* unknown: it takes no argument */
     mistake error = mistake::none;
-    int stage = 0; /* 1: after the width; 2: after the precision */
+    int stars = 0;
     int precision = NO_PRECISION;
 
-    WL_BOTH constexpr explicit format_walk(const char *format) : at(format)
+    /* Reads the first conversion from `from` on. If there is none, `end` is null. */
+    WL_BOTH constexpr explicit conversion(const char *from)
     {
+        while (*from && *from != '%')
+            from++;
+        if (!*from)
+            return;
+        end = from + 1;
+        while (*end == '-' || *end == '+' || *end == ' ' || *end == '#' || *end == '0' || *end == '\'' || *end == 'I')
+            end++;
+        read_amount();
+        if (*end == '.') {
+            end++;
+            precision = read_amount();
+        }
+        read_letter(read_length());
     }
 
-    WL_BOTH constexpr bool take(const char *set)
+    WL_BOTH constexpr int arguments() const
     {
-        for (; *set; set++)
-            if (*at == *set)
-                return at++, true;
-        return false;
+        return kind == family::unknown ? 0 : stars + 1;
     }
 
-    WL_BOTH constexpr int take_number()
+    WL_BOTH constexpr int read_amount()
     {
         int number = 0;
-        for (; *at >= '0' && *at <= '9'; at++)
-            number = number < 100000 ? number * 10 + (*at - '0') : number;
+
+        if (*end == '*')
+            return end++, stars++, STAR_PRECISION;
+        for (; *end >= '0' && *end <= '9'; end++)
+            number = number < 100000 ? number * 10 + (*end - '0') : number;
         return number;
     }
 
-    WL_BOTH constexpr bool find_conversion()
+    WL_BOTH constexpr char read_length()
     {
-        while (*at)
-            if (*at++ == '%' && !take("%"))
-                return true;
-        return false;
+        char length = *end;
+
+        if (length == 'h' || length == 'l')
+            end += end[1] == length ? 2 : 1;
+        else if (length == 'j' || length == 'z' || length == 't' || length == 'L' || length == 'q' || length == 'Z')
+            end++;
+        else
+            return '\0';
+        return length;
     }
 
-    WL_BOTH constexpr use conversion()
+    WL_BOTH constexpr void read_letter(char length)
     {
-        bool is_long = false;
-        while (take("hljzt"))
-            is_long = at[-1] == 'l';
-        if (is_long && (*at == 'c' || *at == 's'))
-            return refuse(mistake::wide);
-        if (take("diouxXc"))
-            return {family::integer, NO_PRECISION};
-        if (take("fFeEgGaA"))
-            return {family::real, NO_PRECISION};
-        if (take("s"))
-            return {family::string, precision};
-        if (take("p"))
-            return {family::pointer, NO_PRECISION};
-        return refuse(*at == '\0'  ? mistake::unfinished
-                      : *at == 'n' ? mistake::writes
-                      : *at == 'L' ? mistake::long_double
-                      : *at == '$' ? mistake::positional
-                      : take("CS") ? mistake::wide
-                                   : mistake::unknown);
+        char letter = *end;
+
+        kind = kind_of(letter);
+        if (kind != family::unknown || letter == '%')
+            end++;
+        else
+            error = letter == '\0'                   ? mistake::unfinished
+                    : letter == '$'                  ? mistake::positional
+                    : letter == 'C' || letter == 'S' ? mistake::wide
+                                                     : mistake::unknown;
+        if (letter == 'n')
+            error = mistake::writes;
+        else if (length == 'L')
+            error = mistake::long_double;
+        else if (length == 'l' && (letter == 'c' || letter == 's'))
+            error = mistake::wide;
     }
 
-    WL_BOTH constexpr use refuse(mistake why)
+    static WL_BOTH constexpr family kind_of(char letter)
     {
-        error = why;
-        return {family::unknown, NO_PRECISION};
-    }
-
-    /* Gives family::unknown at the end, and from the first mistake on. */
-    WL_BOTH constexpr use next()
-    {
-        if (error != mistake::none || (stage == 0 && !find_conversion()))
-            return {family::unknown, NO_PRECISION};
-        if (stage == 0) {
-            while (take("-+ #0")) {}
-            stage = 1;
-            precision = NO_PRECISION;
-            if (take("*"))
-                return {family::integer, NO_PRECISION};
-            take_number();
+        // clang-format off
+        switch (letter) {
+        case 'd': case 'i': case 'u': case 'x': case 'X': case 'o': case 'c':
+            return family::integer;
+        case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A':
+            return family::floating;
+        case 's':
+            return family::string;
+        case 'p': case 'n':
+            return family::pointer;
+        default:
+            return family::unknown;
         }
-        if (stage == 1 && take(".")) {
-            stage = 2;
-            precision = take("*") ? STAR_PRECISION : take_number();
-            if (precision == STAR_PRECISION)
-                return {family::integer, NO_PRECISION};
-        }
-        stage = 0;
-        return conversion();
+        // clang-format on
     }
 };
 
+/* What a format does with each of the Given arguments. The last entry is spare. */
+template <int Given>
 struct format_plan {
-    use uses[WL_MAX_ARGUMENTS + 1];
-    int count;
-    mistake error;
+    family kinds[Given + 1] = {}; /* unknown: nothing */
+    int precisions[Given + 1] = {};
+    int count = 0; /* of arguments that it needs */
+    mistake error = mistake::none;
 
-    WL_BOTH constexpr use operator[](int index) const
+    WL_BOTH constexpr explicit format_plan(const char *format)
     {
-        return uses[index < WL_MAX_ARGUMENTS ? index : WL_MAX_ARGUMENTS];
+        for (conversion next(format); next.end && (error = next.error) == mistake::none; next = conversion(next.end))
+            for (int left = next.arguments(); left > 0; left--, count++) {
+                kinds[count < Given ? count : Given] = left > 1 ? family::integer : next.kind;
+                precisions[count < Given ? count : Given] = next.precision;
+            }
     }
 };
-
-WL_BOTH constexpr format_plan plan_format(const char *format)
-{
-    format_plan plan = {};
-    format_walk walk(format);
-
-    for (use next = walk.next(); next.kind != family::unknown; next = walk.next(), plan.count++)
-        if (plan.count < WL_MAX_ARGUMENTS)
-            plan.uses[plan.count] = next;
-    plan.error = walk.error;
-    return plan;
-}
 
 template <family Wanted, family Given>
 struct argument_check {
     static_assert(Wanted != family::integer || Given == family::integer,
                   "warplog: wrong kind of argument: %d, %i, %u, %o, %x, %c and * need an integer");
-    static_assert(Wanted != family::real || Given == family::real,
+    static_assert(Wanted != family::floating || Given == family::floating,
                   "warplog: wrong kind of argument: %f, %e, %g and %a need a floating-point value");
     static_assert(Wanted != family::string || Given == family::string,
                   "warplog: wrong kind of argument: %s needs a string (a pointer to char)");
     static_assert(Wanted != family::pointer || Given == family::pointer || Given == family::string,
                   "warplog: wrong kind of argument: %p needs a pointer");
-    static constexpr family wanted = Wanted;
 };
 
 template <mistake Error, int Wanted, int Given>
@@ -151,7 +147,6 @@ struct format_check {
     static_assert(Error != mistake::positional, "warplog: positional arguments (%1$d) are not supported");
     static_assert(Error != mistake::none || Given >= Wanted, "warplog: too few arguments for the format");
     static_assert(Error != mistake::none || Given <= Wanted, "warplog: too many arguments for the format");
-    static_assert(Given <= WL_MAX_ARGUMENTS, "warplog: too many arguments: the limit is 64");
     static constexpr bool passed = true;
 };
 

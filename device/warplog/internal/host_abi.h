@@ -21,8 +21,8 @@ struct wl_host_argument {
     wl_u32 element; /* of an array */
     wl_u64 count;   /* of an array: kept | asked << 32 */
     union {
-        wl_u64 bits; /* integers, extended to 64 bits */
-        double real; /* both float types */
+        wl_u64 bits;     /* integers, extended to 64 bits */
+        double floating; /* both float types */
         const volatile void *pointer;
     } as;
 };

@@ -39,10 +39,10 @@ struct layout {
         return 0;
     }
 
-    template <char Code, class Plain, int... I>
-    WL_DEVICE int add(const vector_field<Code, Plain, indices<I...>> &field)
+    template <char Code, class Plain, int... Nth>
+    WL_DEVICE int add(const vector_field<Code, Plain, indices<Nth...>> &field)
     {
-        return in_order{add(field.components[I])...}, 0;
+        return in_order{add(field.components[Nth])...}, 0;
     }
 
     WL_DEVICE int add(const string_field &field)
@@ -57,8 +57,8 @@ struct layout {
         return 0;
     }
 
-    template <class T>
-    WL_DEVICE int add(const array_field<T> &field)
+    template <class Value>
+    WL_DEVICE int add(const array_field<Value> &field)
     {
         wl_u32 flags = !field.items ? WL_LENGTH_NULL : field.kept() < field.asked ? WL_LENGTH_CUT : 0;
         *word++ = take(field.kept() * (wl_u32)sizeof(field.at(0)), WL_MAX_RECORD_BYTES) | flags;
@@ -102,11 +102,11 @@ struct extras {
         }
     };
 
-    template <class T>
+    template <class Value>
     struct elements {
-        using stored = typename array_field<T>::stored;
+        using stored = typename array_field<Value>::stored;
         static constexpr wl_u32 size = sizeof(stored) < 4 ? sizeof(stored) : 4;
-        array_field<T> field;
+        array_field<Value> field;
 
         WL_DEVICE wl_u32 piece(wl_u32 index) const
         {
@@ -130,10 +130,10 @@ struct extras {
         return 0;
     }
 
-    template <class T>
-    WL_DEVICE int add(const array_field<T> &field)
+    template <class Value>
+    WL_DEVICE int add(const array_field<Value> &field)
     {
-        put_pieces<elements<T>::size>(*word & WL_LENGTH_BYTES, elements<T>{field});
+        put_pieces<elements<Value>::size>(*word & WL_LENGTH_BYTES, elements<Value>{field});
         word += 2;
         return 0;
     }
@@ -147,13 +147,13 @@ struct holder {
 template <class Indices, class... Fields>
 struct payload_of;
 
-template <int... I, class... Fields>
-struct payload_of<indices<I...>, Fields...> : holder<I, Fields>... {
+template <int... Nth, class... Fields>
+struct payload_of<indices<Nth...>, Fields...> : holder<Nth, Fields>... {
     static constexpr wl_u32 fixed_rows = (fixed_words<Fields...>() + WL_CELL_WORDS - 1) / WL_CELL_WORDS;
     wl_u32 words[fixed_rows ? fixed_rows * WL_CELL_WORDS : (wl_u32)WL_CELL_WORDS];
     wl_u32 extra_rows;
 
-    WL_DEVICE explicit payload_of(Fields... fields) : holder<I, Fields>{fields}..., words{}
+    WL_DEVICE explicit payload_of(Fields... fields) : holder<Nth, Fields>{fields}..., words{}
     {
         layout fixed = {words, 0, WL_MAX_RECORD_BYTES};
         in_order{fixed.add(fields)...};
@@ -176,7 +176,7 @@ struct payload_of<indices<I...>, Fields...> : holder<I, Fields>... {
     {
         put_fixed(at, typename count_to<fixed_rows>::type());
         extras rest = {words, at};
-        in_order{rest.add(holder<I, Fields>::field)...};
+        in_order{rest.add(holder<Nth, Fields>::field)...};
         (void)rest;
     }
 };

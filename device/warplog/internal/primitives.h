@@ -17,7 +17,10 @@
 
 /* A template has one findable name with and without -rdc, and under NVRTC. */
 template <int Version>
-__attribute__((visibility("hidden"))) __constant__ wl_channel warplog_channel;
+#ifndef __CUDACC_RTC__
+__attribute__((visibility("hidden")))
+#endif
+__constant__ wl_channel warplog_channel;
 
 namespace warplog_v1
 {

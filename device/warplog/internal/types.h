@@ -6,8 +6,17 @@
 
 #if defined(__CUDACC__)
 #define WL_BOTH __host__ __device__ __forceinline__
+#define WL_DECLARED __host__ __device__ /* only for its type */
 #else
 #define WL_BOTH inline
+#define WL_DECLARED
+#endif
+
+/* For a template that calls the program's own code, which nvcc would ask to run on both sides. */
+#if defined(__CUDACC__) && !defined(__clang__)
+#define WL_RUNS_WHERE_CALLED _Pragma("nv_exec_check_disable")
+#else
+#define WL_RUNS_WHERE_CALLED
 #endif
 
 struct __half;        // NOLINT(bugprone-reserved-identifier): CUDA's
@@ -16,12 +25,12 @@ struct __nv_bfloat16; // NOLINT(bugprone-reserved-identifier): CUDA's
 namespace warplog_v1
 {
 
-template <bool Condition, class T = void>
+template <bool Condition, class Value = void>
 struct only_if {
 };
-template <class T>
-struct only_if<true, T> {
-    using type = T;
+template <class Value>
+struct only_if<true, Value> {
+    using type = Value;
 };
 
 template <bool Condition, class Yes, class No>
@@ -33,32 +42,41 @@ struct choose<true, Yes, No> {
     using type = Yes;
 };
 
-template <class T>
+template <class Value>
 struct bare {
-    using type = T;
+    using type = Value;
 };
-template <class T>
-struct bare<const T> : bare<T> {
+template <class Value>
+struct bare<const Value> : bare<Value> {
 };
-template <class T>
-struct bare<volatile T> : bare<T> {
+template <class Value>
+struct bare<volatile Value> : bare<Value> {
 };
-template <class T>
-struct bare<const volatile T> : bare<T> {
+template <class Value>
+struct bare<const volatile Value> : bare<Value> {
 };
 
-template <class T>
-WL_BOTH T &value_of();
+template <class Value>
+WL_DECLARED Value &value_of();
 
-template <int... I>
+template <int... Nth>
 struct indices {
 };
-template <int N, int... I>
-struct count_to : count_to<N - 1, N - 1, I...> {
+template <int Length, int... Nth>
+struct count_to : count_to<Length - 1, Length - 1, Nth...> {
 };
-template <int... I>
-struct count_to<0, I...> {
-    using type = indices<I...>;
+template <int... Nth>
+struct count_to<0, Nth...> {
+    using type = indices<Nth...>;
+};
+
+template <bool... Each>
+struct all_of {
+    static constexpr bool value = true;
+};
+template <bool First, bool... Rest>
+struct all_of<First, Rest...> {
+    static constexpr bool value = First && all_of<Rest...>::value;
 };
 
 template <class To, class From>
@@ -73,62 +91,91 @@ WL_BOTH To same_bits(const From &from)
     return to;
 }
 
-enum class family { unknown, integer, real, string, pointer, vector };
+enum class family { unknown, integer, floating, string, pointer, vector };
 
 using address = const volatile void *;
 
 /* A scalar has a family, a wire type, and plain(), which gives it as the C++ type of that wire type. */
-template <class T, class Plain, family Family, char Code>
+template <class Value, class Plain, family Family, char Code>
 struct scalar_as {
     using type = Plain;
     static constexpr family kind = Family;
     static constexpr char code = Code;
 
-    static WL_BOTH constexpr Plain plain(T value)
+    static WL_BOTH constexpr Plain plain(Value value)
     {
         return (Plain)value;
     }
 };
 
-template <class T>
+template <class Value>
 struct no_scalar {
     using type = int;
     static constexpr family kind = family::unknown;
     static constexpr char code = WL_TYPE_I32;
 
-    static WL_BOTH constexpr int plain(const T &)
+    static WL_BOTH constexpr int plain(const Value &)
     {
         return 0;
     }
 };
 
-template <class T, class Underlying = T, bool Wide = (sizeof(T) > 4),
-          bool Signed = (sizeof(T) < 4 || Underlying(-1) < Underlying(1))>
+template <class Value, class Underlying = Value, bool Wide = (sizeof(Value) > 4),
+          bool Signed = (sizeof(Value) < 4 || Underlying(-1) < Underlying(1))>
 using integer_as =
-    scalar_as<T,
+    scalar_as<Value,
               typename choose<Wide, typename choose<Signed, long long, wl_u64>::type,
                               typename choose<Signed, int, wl_u32>::type>::type,
               family::integer, Wide ? (Signed ? WL_TYPE_I64 : WL_TYPE_U64) : (Signed ? WL_TYPE_I32 : WL_TYPE_U32)>;
 
-template <class T, class = void>
-struct class_scalar : no_scalar<T> {
-};
-template <class T>
-struct class_scalar<T, decltype((void)static_cast<float>(value_of<T>()))>
-    : scalar_as<T, float, family::real, WL_TYPE_F32> {
+template <class Value, class = void>
+struct scalar : no_scalar<Value> {
 };
 
-template <class T, class = void>
-struct scalar : no_scalar<T> {
+/* A class is the one number that it converts to unasked, with all its digits; or else a float, if it can be. */
+template <class Value, class Number>
+struct converted : scalar<Number> {
+    WL_RUNS_WHERE_CALLED
+    static WL_BOTH constexpr typename scalar<Number>::type plain(Value value)
+    {
+        return scalar<Number>::plain(static_cast<Number>(value));
+    }
 };
-template <class T>
-struct scalar<T, typename only_if<__is_class(T)>::type> : class_scalar<T> {
+
+#define WL_NUMBER(Value) WL_DECLARED Value as_number(Value);
+WL_NUMBER(int)
+WL_NUMBER(unsigned)
+WL_NUMBER(long)
+WL_NUMBER(unsigned long)
+WL_NUMBER(long long)
+WL_NUMBER(unsigned long long)
+WL_NUMBER(float)
+WL_NUMBER(double)
+#undef WL_NUMBER
+
+template <class Value, class = void>
+struct float_class : no_scalar<Value> {
 };
-template <class T>
-struct scalar<T, typename only_if<__is_enum(T)>::type> : integer_as<T, __underlying_type(T)> {
+template <class Value>
+struct float_class<Value, decltype((void)static_cast<float>(value_of<Value>()))> : converted<Value, float> {
 };
-template <class T>
-struct scalar<T *> : scalar_as<T *, address, family::pointer, WL_TYPE_POINTER> {
+
+template <class Value, class = void>
+struct class_scalar : float_class<Value> {
+};
+template <class Value>
+struct class_scalar<Value, decltype((void)static_cast<decltype(as_number(value_of<Value>()))>(value_of<Value>()))>
+    : converted<Value, decltype(as_number(value_of<Value>()))> {
+};
+
+template <class Value>
+struct scalar<Value, typename only_if<__is_class(Value)>::type> : class_scalar<Value> {
+};
+template <class Value>
+struct scalar<Value, typename only_if<__is_enum(Value)>::type> : integer_as<Value, __underlying_type(Value)> {
+};
+template <class Value>
+struct scalar<Value *> : scalar_as<Value *, address, family::pointer, WL_TYPE_POINTER> {
 };
 template <>
 struct scalar<decltype(nullptr)> : scalar_as<decltype(nullptr), address, family::pointer, WL_TYPE_POINTER> {
@@ -137,34 +184,37 @@ template <>
 struct scalar<bool> : scalar_as<bool, int, family::integer, WL_TYPE_BOOL> {
 };
 template <>
-struct scalar<float> : scalar_as<float, float, family::real, WL_TYPE_F32> {
+struct scalar<float> : scalar_as<float, float, family::floating, WL_TYPE_F32> {
 };
 template <>
-struct scalar<double> : scalar_as<double, double, family::real, WL_TYPE_F64> {
+struct scalar<double> : scalar_as<double, double, family::floating, WL_TYPE_F64> {
 };
 
-#define WL_INTEGER(T)                  \
-    template <>                        \
-    struct scalar<T> : integer_as<T> { \
+#define WL_INTEGER(Value)                      \
+    template <>                                \
+    struct scalar<Value> : integer_as<Value> { \
     };
-#define WL_STRING(T)                                                                \
-    template <>                                                                     \
-    struct scalar<T *> : scalar_as<T *, address, family::string, WL_TYPE_POINTER> { \
+#define WL_STRING(Value)                                                                    \
+    template <>                                                                             \
+    struct scalar<Value *> : scalar_as<Value *, address, family::string, WL_TYPE_POINTER> { \
     };
-#define WL_CHARACTER(T) WL_INTEGER(T) WL_STRING(T) WL_STRING(const T)
+#define WL_CHARACTER(Value) \
+    WL_INTEGER(Value) WL_STRING(Value) WL_STRING(const Value) WL_STRING(volatile Value) WL_STRING(const volatile Value)
 
 // clang-format off
 WL_CHARACTER(char) WL_CHARACTER(signed char) WL_CHARACTER(unsigned char)
 WL_INTEGER(short) WL_INTEGER(unsigned short) WL_INTEGER(int) WL_INTEGER(unsigned)
 WL_INTEGER(long) WL_INTEGER(unsigned long) WL_INTEGER(long long) WL_INTEGER(unsigned long long)
 WL_INTEGER(wchar_t) WL_INTEGER(char16_t) WL_INTEGER(char32_t)
-// clang-format on
+#ifdef __cpp_char8_t
+WL_CHARACTER(char8_t)
+#endif
 
 #undef WL_CHARACTER
 #undef WL_STRING
 #undef WL_INTEGER
 
-            WL_BOTH float half_to_float(unsigned short bits)
+WL_BOTH float half_to_float(unsigned short bits)
 {
     wl_u32 sign = (bits & 0x8000U) << 16;
     wl_u32 rest = (bits & 0x7fffU) << 13;
@@ -176,15 +226,17 @@ WL_INTEGER(wchar_t) WL_INTEGER(char16_t) WL_INTEGER(char32_t)
     return same_bits<float>(sign | same_bits<wl_u32>((float)(bits & 0x3ff) / 16777216.0F));
 }
 
+// clang-format on
+
 /* These two go by their bits, because PyTorch's build flags take their conversions away. */
 template <bool Half>
 struct short_float {
     using type = float;
-    static constexpr family kind = family::real;
+    static constexpr family kind = family::floating;
     static constexpr char code = WL_TYPE_F32;
 
-    template <class T>
-    static WL_BOTH float plain(const T &value)
+    template <class Value>
+    static WL_BOTH float plain(const Value &value)
     {
         auto bits = same_bits<unsigned short>(value);
         return Half ? half_to_float(bits) : same_bits<float>((wl_u32)bits << 16);
@@ -198,46 +250,46 @@ struct scalar<__nv_bfloat16> : short_float<false> {
 };
 
 /* How many of the members x, y, z and w a type has. */
-template <class T>
-WL_BOTH auto count_members(T *v, int, int, int, int)
+template <class Value>
+WL_DECLARED auto count_members(Value *v, int, int, int, int)
     -> decltype((void)v->x, (void)v->y, (void)v->z, (void)v->w, indices<0, 1, 2, 3>());
-template <class T>
-WL_BOTH auto count_members(T *v, int, int, int, long)
+template <class Value>
+WL_DECLARED auto count_members(Value *v, int, int, int, long)
     -> decltype((void)v->x, (void)v->y, (void)v->z, indices<0, 1, 2>());
-template <class T>
-WL_BOTH auto count_members(T *v, int, int, long, long) -> decltype((void)v->x, (void)v->y, indices<0, 1>());
-template <class T>
-WL_BOTH auto count_members(T *v, int, long, long, long) -> decltype((void)v->x, indices<0>());
-template <class T>
-WL_BOTH indices<> count_members(T *v, long, long, long, long);
+template <class Value>
+WL_DECLARED auto count_members(Value *v, int, int, long, long) -> decltype((void)v->x, (void)v->y, indices<0, 1>());
+template <class Value>
+WL_DECLARED auto count_members(Value *v, int, long, long, long) -> decltype((void)v->x, indices<0>());
+template <class Value>
+WL_DECLARED indices<> count_members(Value *v, long, long, long, long);
 
-template <class T>
-using members_of = decltype(count_members((T *)nullptr, 0, 0, 0, 0));
+template <class Value>
+using members_of = decltype(count_members((Value *)nullptr, 0, 0, 0, 0));
 
-template <class T>
-WL_BOTH auto member(const T &vector, indices<0>)
+template <class Value>
+WL_BOTH auto member(const Value &vector, indices<0>)
 {
     return vector.x;
 }
-template <class T>
-WL_BOTH auto member(const T &vector, indices<1>)
+template <class Value>
+WL_BOTH auto member(const Value &vector, indices<1>)
 {
     return vector.y;
 }
-template <class T>
-WL_BOTH auto member(const T &vector, indices<2>)
+template <class Value>
+WL_BOTH auto member(const Value &vector, indices<2>)
 {
     return vector.z;
 }
-template <class T>
-WL_BOTH auto member(const T &vector, indices<3>)
+template <class Value>
+WL_BOTH auto member(const Value &vector, indices<3>)
 {
     return vector.w;
 }
 
 /* Comparisons by value: a negative number is less than any unsigned one. */
-template <class T>
-WL_BOTH constexpr bool is_negative(T)
+template <class Value>
+WL_BOTH constexpr bool is_negative(Value)
 {
     return false;
 }
@@ -250,8 +302,8 @@ WL_BOTH constexpr bool is_negative(long long value)
     return value < 0;
 }
 
-template <class T>
-WL_BOTH constexpr bool relates(int form, T a, T b)
+template <class Value>
+WL_BOTH constexpr bool relates(int form, Value a, Value b)
 {
     return form == WL_FORM_EQ   ? a == b
            : form == WL_FORM_NE ? a != b
@@ -261,13 +313,13 @@ WL_BOTH constexpr bool relates(int form, T a, T b)
                                 : a < b;
 }
 
-template <class A, class B>
-WL_BOTH constexpr bool compare(int form, A a, B b)
+template <class Left, class Right>
+WL_BOTH constexpr bool compare(int form, Left a, Right b)
 {
     using common = decltype(a + b);
     constexpr bool is_unsigned = common(-1) > common(0);
 
-    if (form == WL_FORM_INDEX && !relates<A>(WL_FORM_GE, a, 0))
+    if (form == WL_FORM_INDEX && !relates<Left>(WL_FORM_GE, a, 0))
         return false;
     if (is_unsigned && (is_negative(a) || is_negative(b)))
         return relates(form, !is_negative(a), !is_negative(b));
@@ -279,24 +331,24 @@ WL_BOTH constexpr bool compare(int form, address a, address b)
     return relates(form, a, b);
 }
 
-template <class B>
-WL_BOTH bool compare(int form, address a, B b)
+template <class Right>
+WL_BOTH bool compare(int form, address a, Right b)
 {
     return compare(form, (wl_u64)a, b);
 }
 
-template <class A>
-WL_BOTH bool compare(int form, A a, address b)
+template <class Left>
+WL_BOTH bool compare(int form, Left a, address b)
 {
     return compare(form, a, (wl_u64)b);
 }
 
-template <int Form, class A, class B>
-WL_BOTH constexpr bool holds(A a, B b)
+template <int Form, class Left, class Right>
+WL_BOTH constexpr bool wl_holds(Left a, Right b)
 {
-    static_assert(scalar<A>::kind != family::unknown && scalar<B>::kind != family::unknown,
+    static_assert(scalar<Left>::kind != family::unknown && scalar<Right>::kind != family::unknown,
                   "warplog: a comparison takes numbers, bool, enums and pointers");
-    return compare(Form, scalar<A>::plain(a), scalar<B>::plain(b));
+    return compare(Form, scalar<Left>::plain(a), scalar<Right>::plain(b));
 }
 
 } // namespace warplog_v1

@@ -4,8 +4,11 @@
 
 #include <warplog/internal/host_abi.h>
 
-#define WL_CAPTURE(name, T, code, member, Stored)             \
-    static inline struct wl_host_argument name(T value)       \
+/* Not static, so that the program's own inline functions may call them; and never emitted. */
+#define WL_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+
+#define WL_CAPTURE(name, Value, code, member, Stored)         \
+    WL_INLINE struct wl_host_argument name(Value value)       \
     {                                                         \
         struct wl_host_argument argument = {code, 0, 0, {0}}; \
         argument.as.member = (Stored)value;                   \
@@ -17,15 +20,16 @@ WL_CAPTURE(wl_capture_i32, int, WL_TYPE_I32, bits, wl_u64)
 WL_CAPTURE(wl_capture_u32, unsigned, WL_TYPE_U32, bits, wl_u64)
 WL_CAPTURE(wl_capture_i64, long long, WL_TYPE_I64, bits, wl_u64)
 WL_CAPTURE(wl_capture_u64, wl_u64, WL_TYPE_U64, bits, wl_u64)
-WL_CAPTURE(wl_capture_f32, float, WL_TYPE_F32, real, double)
-WL_CAPTURE(wl_capture_f64, long double, WL_TYPE_F64, real, double)
-WL_CAPTURE(wl_capture_string, const void *, WL_TYPE_STRING, pointer, const void *)
+WL_CAPTURE(wl_capture_f32, float, WL_TYPE_F32, floating, double)
+WL_CAPTURE(wl_capture_f64, long double, WL_TYPE_F64, floating, double)
+WL_CAPTURE(wl_capture_string, const volatile void *, WL_TYPE_STRING, pointer, const volatile void *)
 WL_CAPTURE(wl_capture_pointer, const volatile void *, WL_TYPE_POINTER, pointer, const volatile void *)
 
 #undef WL_CAPTURE
 
 // clang-format off
-/* The conditional promotes narrow integers and bit-fields, and leaves pointers as they are. */
+/* The conditional promotes narrow integers and bit-fields, and leaves pointers as they are. To gcc
+ * a bit-field of 33 to 63 bits has a type of its own, which the second one widens. */
 #define WL_ARGUMENT(x) _Generic((x), _Bool: wl_capture_bool, default: _Generic(1 ? (x) : 0,        \
     int: wl_capture_i32, unsigned: wl_capture_u32,                                                 \
     long: wl_capture_i64, unsigned long: wl_capture_u64,                                           \
@@ -34,7 +38,8 @@ WL_CAPTURE(wl_capture_pointer, const volatile void *, WL_TYPE_POINTER, pointer, 
     char *: wl_capture_string, const char *: wl_capture_string,                                    \
     signed char *: wl_capture_string, const signed char *: wl_capture_string,                      \
     unsigned char *: wl_capture_string, const unsigned char *: wl_capture_string,                  \
-    default: wl_capture_pointer))(x)
+    volatile char *: wl_capture_string, const volatile char *: wl_capture_string,                  \
+    default: _Generic(1 ? (x) : 0LL, long long: wl_capture_i64, default: wl_capture_pointer)))(x)
 
 #define WL_ELEMENT(x) _Generic((x), _Bool: WL_TYPE_BOOL,                                           \
     char: (char)-1 < 0 ? WL_TYPE_I8 : WL_TYPE_U8, signed char: WL_TYPE_I8, unsigned char: WL_TYPE_U8, \
@@ -43,18 +48,18 @@ WL_CAPTURE(wl_capture_pointer, const volatile void *, WL_TYPE_POINTER, pointer, 
     float: WL_TYPE_F32, double: WL_TYPE_F64, long double: (void)0, default: WL_TYPE_POINTER)
 // clang-format on
 
-static inline int wl_is_real(struct wl_host_argument value)
+WL_INLINE int wl_is_real(struct wl_host_argument value)
 {
     return value.type == WL_TYPE_F32 || value.type == WL_TYPE_F64;
 }
 
-static inline int wl_is_negative(struct wl_host_argument value)
+WL_INLINE int wl_is_negative(struct wl_host_argument value)
 {
     return (value.type == WL_TYPE_I32 || value.type == WL_TYPE_I64) && value.as.bits >> 63;
 }
 
-static inline struct wl_host_argument wl_capture_array(const volatile void *items, wl_u32 element, wl_u64 item_size,
-                                                       struct wl_host_argument count)
+WL_INLINE struct wl_host_argument wl_capture_array(const volatile void *items, wl_u32 element, wl_u64 item_size,
+                                                   struct wl_host_argument count)
 {
     wl_u64 asked = wl_is_negative(count) ? 0 : count.as.bits > ~0U ? ~0U : count.as.bits;
     wl_u64 most = items ? WL_MAX_ARRAY_BYTES / item_size : 0;
@@ -65,17 +70,17 @@ static inline struct wl_host_argument wl_capture_array(const volatile void *item
 }
 
 /* As C converts it when the other operand is `other`, one of them being a float or a double. */
-static inline double wl_as_real(struct wl_host_argument value, struct wl_host_argument other)
+WL_INLINE double wl_as_real(struct wl_host_argument value, struct wl_host_argument other)
 {
     if (wl_is_real(value))
-        return value.as.real;
+        return value.as.floating;
     if (other.type == WL_TYPE_F32)
         return (double)(wl_is_negative(value) ? (float)(long long)value.as.bits : (float)value.as.bits);
     return wl_is_negative(value) ? (double)(long long)value.as.bits : (double)value.as.bits;
 }
 
 /* Returns -1, 0 or 1, or 2 if either is NaN. */
-static inline int wl_order(struct wl_host_argument a, struct wl_host_argument b)
+WL_INLINE int wl_order(struct wl_host_argument a, struct wl_host_argument b)
 {
     if (wl_is_real(a) || wl_is_real(b)) {
         double x = wl_as_real(a, b);
@@ -87,7 +92,7 @@ static inline int wl_order(struct wl_host_argument a, struct wl_host_argument b)
     return a.as.bits < b.as.bits ? -1 : a.as.bits > b.as.bits;
 }
 
-static inline int wl_holds(wl_u32 form, struct wl_host_argument a, struct wl_host_argument b)
+WL_INLINE int wl_holds(wl_u32 form, struct wl_host_argument a, struct wl_host_argument b)
 {
     int order = wl_order(a, b);
 
@@ -110,10 +115,10 @@ static inline int wl_holds(wl_u32 form, struct wl_host_argument a, struct wl_hos
 }
 
 /* Never defined: it is only there to have the compiler check a format. */
-__attribute__((format(printf, 1, 2))) int wl_check_format(const char *format, ...);
+__attribute__((__format__(__printf__, 1, 2))) int wl_check_format(const char *format, ...);
 
 /* Keeps a check whose result is ignored from drawing a warning. */
-static inline int wl_result(int passed)
+WL_INLINE int wl_result(int passed)
 {
     return passed;
 }

@@ -1,0 +1,32 @@
+/* Routes the printf and assert of unchanged device code through warplog. Include it first, or force it
+ * with -include. Host code keeps the C library's, and so does everything under WARPLOG_DISABLE. */
+#ifndef WARPLOG_COMPAT_H
+#define WARPLOG_COMPAT_H
+
+/* A C file gets nothing: any system header here would come before its _GNU_SOURCE. */
+#if defined(__CUDACC__) || (defined(__cplusplus) && __cplusplus >= 201402L)
+#include <warplog/warplog.h>
+#endif
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#include <assert.h>
+#include <cstdio> /* its first inclusion would undefine printf */
+#endif
+
+/* Only the device's pass over a file sees these, so the host compiler sees the file as it was. */
+#if defined(__CUDA_ARCH__) && !defined(WARPLOG_DISABLE)
+
+#include <warplog/internal/compat_calls.h>
+
+/* A plain renaming, which leaves members named printf and format(printf, 1, 2) working. */
+#undef printf
+#define printf(...) wl_compat_printf(__VA_ARGS__)
+
+/* Each <assert.h> defines assert afresh, but always in terms of these. */
+#define __assert_fail(...) wl_compat_assert_fail(__VA_ARGS__)
+#ifdef __CUDACC_RTC__
+#define __assertfail(condition, file, line, function, size) wl_compat_assert_fail(condition, file, line, function)
+#endif
+
+#endif
+#endif

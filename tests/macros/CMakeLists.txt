@@ -1,0 +1,52 @@
+add_library(macros_expect OBJECT expect.c)
+target_compile_definitions(macros_expect PRIVATE _GNU_SOURCE)
+target_link_libraries(macros_expect PUBLIC warplog)
+
+# add_program(NAME SOURCE...) builds test_NAME, a test with a main() of its own.
+function(add_program name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE macros_expect)
+  warplog_add_script(${name} test_${name})
+endfunction()
+
+add_program(macros_c messages.c)
+add_program(macros_cxx messages.cpp)
+
+function(add_compile_script name)
+  warplog_add_script(macros_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
+  set_tests_properties(macros_${name} PROPERTIES LABELS compile)
+endfunction()
+
+
+if(NOT WARPLOG_HAVE_CUDA)
+  return()
+endif()
+
+add_program(macros_gpu_messages messages.cu)
+target_compile_definitions(test_macros_gpu_messages PRIVATE __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__
+  __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+warplog_add_script(macros_cuda_host test_macros_gpu_messages cpu)
+
+add_program(macros_gpu_contexts contexts.cu)
+target_compile_options(test_macros_gpu_contexts PRIVATE --extended-lambda)
+
+foreach(way IN ITEMS built_in routed)
+  add_library(macros_${way} OBJECT unchanged.cu)
+  target_compile_definitions(macros_${way} PRIVATE KERNELS=${way})
+  target_compile_options(macros_${way} PRIVATE -UNDEBUG)
+endforeach()
+target_compile_options(macros_routed PRIVATE --pre-include=warplog/compat.h)
+target_link_libraries(macros_routed PRIVATE warplog)
+add_program(macros_gpu_compat compat.cu $<TARGET_OBJECTS:macros_built_in> $<TARGET_OBJECTS:macros_routed>)
+
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.inc)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h ${PROJECT_SOURCE_DIR}/device/*.h)
+list(APPEND headers ${CMAKE_CURRENT_SOURCE_DIR}/expect.h ${CMAKE_CURRENT_SOURCE_DIR}/contexts.h)
+add_custom_command(OUTPUT ${embedded} DEPENDS embed.cmake ${headers} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-Dheaders=${headers}" -Doutput=${embedded} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
+add_program(macros_gpu_nvrtc nvrtc.cpp ${embedded})
+target_include_directories(test_macros_gpu_nvrtc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_macros_gpu_nvrtc PRIVATE CUDA::nvrtc CUDA::toolkit ${CMAKE_DL_LIBS})
+warplog_add_script(macros_nvrtc test_macros_gpu_nvrtc compile)
+
+set_tests_properties(macros_gpu_messages macros_gpu_contexts macros_gpu_compat macros_gpu_nvrtc PROPERTIES LABELS gpu)

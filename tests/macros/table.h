@@ -1,0 +1,160 @@
+/* Types, formats, comparisons and limits that C, C++ and kernels share. */
+#ifndef WL_TESTS_MACROS_TABLE_H
+#define WL_TESTS_MACROS_TABLE_H
+
+#include <stdbool.h>
+
+#include "expect.h"
+
+#define TIMES_4(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#define TEXT_4(text) text text text text
+#define DIGITS_64 TIMES_4(TIMES_4(1, 2, 3, 4))
+#define FORMAT_64 TEXT_4(TEXT_4("%d%d%d%d"))
+
+enum colour { RED = -1, GREEN = 7 };
+
+static BOTH void formats(void)
+{
+    const char unended[3] = {'a', 'b', 'c'};
+
+    AS_GLIBC("100%% plain\n");
+    AS_GLIBC("%hhd %hhu %hd %hx %c", 300, -1, (short)-2, 74565, 'x');
+    AS_GLIBC("%zu %jd %td %ld %llx %u", (size_t)-1, (intmax_t)-5, (ptrdiff_t)-6, -7L, ~0ULL, ~0U);
+    AS_GLIBC("[%+5d|%-5i|%05d|% d|%#o|%#X|%.3d]", 1, 2, -3, 4, 8U, 255U, 5);
+    AS_GLIBC("%f %.0f %e %G %a %lf %F", 1.5F, 2.5, 1e-310, 1e-5, 1.0, -0.0, __builtin_huge_val());
+    AS_GLIBC("[%*d|%-*.*f|%*d]", 4, 1, 8, 2, 3.14159, -3, 7);
+    AS_GLIBC("[%s|%6s|%.3s|%.*s|%.*s|%s]", "text", "ab", unended, 2, unended, -1, "all", "");
+    AS_GLIBC("%p %p %p", (void *)0x10, (void *)0, (const char *)0x20); /* the last would fault if it were read */
+}
+
+static BOTH void levels(void)
+{
+    EXPECT("trace"), WARPLOG_TRACE("trace");
+    EXPECT("debug 1"), WARPLOG_DEBUG("debug %d", 1);
+    EXPECT(""), WARPLOG_INFO("");
+    EXPECT("warn 1"), WARPLOG_WARN("warn %d", true);
+    EXPECT("error 7"), WARPLOG_ERROR("error %d", GREEN);
+}
+
+static BOTH void values(void)
+{
+    struct {
+        int narrow : 3;
+        __extension__ unsigned long long wide : 40;
+    } bits = {-2, 1ULL << 39};
+    volatile float x = 2.5F;
+    const bool ok = true;
+    const char *name = "tile";
+    const char *none = NULL;
+    const int *p = (const int *)0x40;
+    enum colour colour = RED;
+
+    EXPECT("x=2.5 ok=true name=tile none=(null) p=0x40 colour=-1"), WARPLOG_VALUES(x, ok, name, none, p, colour);
+    EXPECT("bits.narrow=-2 bits.wide=549755813888"), WARPLOG_VALUES(bits.narrow, bits.wide);
+}
+
+static BOTH void arrays(void)
+{
+    const signed char bytes[] = {-1, 2, 3};
+    const unsigned short shorts[] = {65535, 1};
+    volatile double reals[] = {0.5, -1e100};
+    const bool flags[] = {true, false};
+    const long *none = NULL;
+
+    EXPECT("bytes=[-1, 2, 3]"), WARPLOG_ARRAY(bytes, 3);
+    EXPECT("shorts=[65535, 1]"), WARPLOG_ARRAY(shorts, sizeof shorts / sizeof *shorts);
+    EXPECT("reals=[0.5, -1e+100]"), WARPLOG_ARRAY(reals, 2U);
+    EXPECT("flags=[true, false]"), WARPLOG_ARRAY(flags, 2);
+    EXPECT("bytes + 1=[]"), WARPLOG_ARRAY(bytes + 1, -1);
+    EXPECT("none=(null)"), WARPLOG_ARRAY(none, 2);
+}
+
+static BOTH void comparisons(void)
+{
+    const int minus = -1;
+    const unsigned one = 1;
+    const unsigned long long most = ~0ULL;
+    const double nan = __builtin_nan("");
+    const char *p = (const char *)0x10;
+
+    WARPLOG_ASSERT_LT(minus, one);
+    WARPLOG_ASSERT_GT(most, minus);
+    WARPLOG_ASSERT_INDEX(one, 2);
+    WARPLOG_ASSERT_NE(p, NULL, "never %s", "shown");
+    EXPECT("check failed: minus == most (minus=-1, most=18446744073709551615)"), WARPLOG_CHECK_EQ(minus, most);
+    EXPECT("check failed: one != 1 (one=1, 1): step 9 of ten"), WARPLOG_CHECK_NE(one, 1, "step %d of %s", 9, "ten");
+    EXPECT("check failed: one < minus (one=1, minus=-1)"), WARPLOG_CHECK_LT(one, minus);
+    EXPECT("check failed: nan <= 1 (nan=nan, 1)"), WARPLOG_CHECK_LE(nan, 1);
+    EXPECT("check failed: p > p (p=0x10, p=0x10)"), WARPLOG_CHECK_GT(p, p);
+    EXPECT("check failed: minus >= one (minus=-1, one=1)"), WARPLOG_CHECK_GE(minus, one);
+    EXPECT("check failed: 0 <= minus < most (minus=-1, most=18446744073709551615)"), WARPLOG_CHECK_INDEX(minus, most);
+    EXPECT("check failed: one % 2 == 0: odd"), WARPLOG_CHECK(one % 2 == 0, "odd");
+}
+
+static BOTH int counted(int *calls)
+{
+    return ++*calls;
+}
+
+static BOTH void evaluations(void)
+{
+    int logged = 0;
+    int tested = 0;
+    int trailing = 0;
+    int passed = 0;
+
+    EXPECT("1"), WARPLOG_INFO("%d", counted(&logged));
+    passed += WARPLOG_CHECK(counted(&tested), "%d", counted(&trailing));
+    passed += WARPLOG_CHECK_EQ(counted(&tested), 2, "%d", counted(&trailing));
+    EXPECT("check failed: 0 <= 3 < counted(&tested) (3, counted(&tested)=3): 1");
+    passed += WARPLOG_CHECK_INDEX(3, counted(&tested), "%d", counted(&trailing));
+    WARPLOG_MARK("%d", counted(&logged));
+    WARPLOG_MARK_CLEAR();
+    EXPECT("logged=2 tested=3 trailing=1 passed=2"), WARPLOG_VALUES(logged, tested, trailing, passed);
+}
+
+static BOTH void counts_at_the_limit(void)
+{
+    const int a = 1;
+
+    EXPECT(repeated("1234", 16)), WARPLOG_INFO(FORMAT_64, DIGITS_64);
+    EXPECT(printed("%s ...[cut]\n", repeated("1234", 16))), WARPLOG_PRINTF(FORMAT_64 " %d %s\n", DIGITS_64, 5, "six");
+    EXPECT(printed("check failed: a == 2 (a=1, 2): %s", repeated("1234", 16)));
+    WARPLOG_CHECK_EQ(a, 2, FORMAT_64, DIGITS_64);
+    EXPECT(printed("%sa=1", repeated("a=1 ", 15))), WARPLOG_VALUES(a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a);
+    EXPECT(printed("%s...[cut]", repeated("a=1 ", 16)));
+    WARPLOG_VALUES(a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, 17);
+}
+
+static BOTH void sizes_at_the_limit(void)
+{
+    char text[1026];
+    int ones[1025];
+
+    for (int i = 0; i < 1025; i++) {
+        text[i] = 'x';
+        ones[i] = 1;
+    }
+    text[1025] = '\0';
+    for (int more = 0; more < 2; more++) {
+        EXPECT(printed("%s%s", repeated("x", 1024), more ? "...[cut]" : "")), WARPLOG_INFO("%s", text + 1 - more);
+        EXPECT(printed("ones=[%s1%s", repeated("1, ", 1023), more ? ", ...] [cut: 1024 of 1025]" : "]"));
+        WARPLOG_ARRAY(ones, 1024 + more);
+    }
+    EXPECT(printed("%s|...[cut]", repeated("x", 8192)));
+    WARPLOG_INFO(TEXT_4("%s%s") "|%s", TIMES_4(text + 1, text + 1), "ninth");
+}
+
+static BOTH void common_table(void)
+{
+    formats();
+    levels();
+    values();
+    arrays();
+    comparisons();
+    evaluations();
+    counts_at_the_limit();
+    sizes_at_the_limit();
+}
+
+#endif

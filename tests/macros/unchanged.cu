@@ -1,0 +1,65 @@
+/* Device code that knows nothing of warplog. It is built twice, once with compat.h forced in. */
+#include <cassert>
+#include <cstdio>
+
+#include "unchanged.cuh"
+
+namespace
+{
+
+struct two_ints {
+    int first, second;
+};
+
+struct journal {
+    __device__ int printf(int entry) const
+    {
+        return entry;
+    }
+};
+
+__host__ __device__ constexpr int checked(int value)
+{
+    return assert(value > 0), value;
+}
+static_assert(checked(1) == 1, "assert stays constexpr");
+
+__global__ void print(int *results)
+{
+    const int t = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    const char *names[] = {"zero", "one", "the third of the names"};
+    const char unended[2] = {'o', 'k'};
+    char made[] = "made %d at run time: %?\n";
+
+    made[sizeof made - 3] = t % 2 ? 's' : 'p';
+    printf("t=%d %s %5.2f %e %c %lld %#x %.2s\n", t, names[t % 3], 0.25F * t, 1e10, 'a' + t % 26, -1LL << 40, 255U,
+           unended);
+    std::printf(t % 3 ? "%d is no multiple of three\n" : "%d%% of three\n", journal().printf(checked(t + 1)));
+    ::printf(made, t, t % 2 ? "odd" : reinterpret_cast<const char *>(0x10));
+    if (t > 0)
+        return;
+    results[0] = printf("no arguments\n");
+    results[1] = printf("%d %s %*d\n", true, "two", 3, static_cast<short>(4));
+    results[2] = printf(made, 1, nullptr, 3);
+    results[3] = printf(results[0] ? made : nullptr, 0);
+    printf(results[0] ? made : "a class: %d %d\n", two_ints{1, 2});
+}
+
+__global__ void print_many_formats(int count)
+{
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x)) {
+        char format[] = "....\n";
+        for (int digit = 0; digit < 4; digit++)
+            format[digit] = static_cast<char>('a' + (i >> 4 * digit & 15));
+        printf(format, 0);
+    }
+}
+
+__global__ void index_sixteen()
+{
+    assert(threadIdx.x < 16 && "a, b");
+}
+
+} // namespace
+
+const kernels KERNELS = {print, print_many_formats, index_sixteen};
