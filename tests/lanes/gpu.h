@@ -1,0 +1,87 @@
+/* An emulated GPU behind a mock libcuda.so.1, so that the real device writer and the real library meet with no
+ * hardware. Each warp is 32 coroutines on one thread, and several warps run at once. */
+#ifndef WL_TESTS_GPU_H
+#define WL_TESTS_GPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { GPU_DEVICES = 4, GPU_NO_DEVICE = 100, GPU_ILLEGAL_ADDRESS = 700, GPU_LAUNCH_FAILED = 719 };
+
+/* Where a store of the writer is about to go. */
+enum gpu_point {
+    GPU_AT_STATE, /* device memory other than the next two */
+    GPU_AT_GATE,
+    GPU_AT_SITE_WORD,
+    GPU_AT_CONTROL,
+    GPU_AT_TEXT,
+    GPU_AT_DESCRIPTION,
+    GPU_AT_TALLY,
+    GPU_AT_MARK,
+    GPU_AT_CELL
+};
+
+struct gpu_launch {
+    void (*kernel)(void *argument);
+    void *argument;
+    uint32_t grid[3], block[3]; /* 0 stands for 1 */
+    uint32_t resident;          /* warps that run at once; 0: four */
+    bool scatter;               /* lanes that could go together split at random */
+    /* May sleep, which stalls the warp, fault or kill the process. */
+    void (*before_store)(enum gpu_point point);
+};
+
+struct gpu_grid;
+
+/* ---- As the CUDA runtime, on the calling thread's device. Errors are CUresults. ---- */
+
+/* Does what loading a translation unit with kernels does. */
+void gpu_load_unit(void);
+
+void gpu_set_device(int device);
+void gpu_reset(void);
+
+struct gpu_grid *gpu_start(const struct gpu_launch *launch);
+int gpu_wait(struct gpu_grid *grid);
+int gpu_run(const struct gpu_launch *launch);
+
+/* A CUmodule or CUlibrary that holds the kernels, or one that does not use warplog. */
+void *gpu_module(bool uses_warplog);
+
+/* ---- In a kernel or its hook. ---- */
+
+/* The thread's linear index in its grid. */
+uint32_t gpu_index(void);
+
+/* Stops every warp of the context where it stands. The error sticks until a reset. */
+__attribute__((noreturn)) void gpu_fault(int error);
+
+/* Lets the other lanes of the warp run. */
+void gpu_pause(void);
+
+/* ---- The mock's own. ---- */
+
+struct gpu_behaviour {
+    bool absent;
+    int refused_pins; /* how many of the next pinnings fail */
+};
+
+extern struct gpu_behaviour gpu_behaviour;
+
+/* Driver calls that this thread has made, but those that only ask for its context. */
+unsigned gpu_driver_calls(void);
+
+/* How many rings are pinned now, and the newest of them. */
+unsigned gpu_pinned_count(void);
+char *gpu_pinned(size_t *size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+/* The tests' kernels: the real macros, compiled for emulated lanes. */
+#ifndef WL_TESTS_KERNELS_H
+#define WL_TESTS_KERNELS_H
+
+#include "lanes/gpu.h"
+#include "support/ledger.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_DIVERGENT, /* lanes are at different sites at once */
+    STYLE_STRINGS,   /* of sizes that differ between lanes, up to the limit */
+    STYLE_WIDE,      /* the largest group that a warp shares */
+    STYLE_MIXED,     /* logs and failed checks in turn */
+    STYLE_CHECKS,
+    STYLE_DEBUG,
+    STYLE_SPARSE /* lane 0 alone */
+};
+
+/* Thread i makes entries first, first + 1, ... as who + i. */
+struct load {
+    enum style style;
+    uint32_t who, first, each;
+    uint32_t *returned;           /* may be NULL. For each thread: how many calls have returned */
+    const bool *until;            /* may be NULL. Ends the kernel before `each` */
+    void (*after)(uint32_t done); /* may be NULL. Called after each entry */
+};
+
+/* These take a load. */
+void kernel_entries(void *load);
+void kernel_flood_then_assert(void *load); /* thread 0 asserts once the others are done */
+
+/* These take nothing. */
+void kernel_position(void *unused);
+void kernel_check_index(void *unused); /* of 16 */
+void kernel_assert_index(void *unused);
+void kernel_marks(void *unused); /* warp 1 clears its mark */
+void kernel_samples(void *unused);
+
+/* Takes a count, as uint32_t, and makes one entry at each of so many new sites. */
+void kernel_many_sites(void *count);
+
+/* Copies the word of the logs' gate to a uint64_t. */
+void kernel_read_gate(void *word);
+
+/* What kernel_samples() logs, from the CPU. */
+void cpu_samples(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,50 @@
+/* For Criterion tests that run the library in their own process, inside a sandbox. */
+#ifndef WL_TESTS_SESSION_H
+#define WL_TESTS_SESSION_H
+
+#include <criterion/criterion.h>
+
+#include <warplog/host.h>
+
+#include "os/os.h"
+#include "support/command.h"
+#include "support/ledger.h"
+
+#define LOG "test.wlog"
+
+/* Waits for something that another thread will bring about. The test's timeout ends it otherwise. */
+#define AWAIT(condition) \
+    while (!(condition)) \
+    wl_sleep_ns(WL_MILLISECOND)
+
+#define EXPECT_EQUAL(actual, expected)                                                        \
+    do {                                                                                      \
+        long long actual_ = (long long)(actual);                                              \
+        long long expected_ = (long long)(expected);                                          \
+        cr_expect(actual_ == expected_, "%s is %lld, not %lld", #actual, actual_, expected_); \
+    } while (0)
+
+/* For .init and .fini. The log is LOG, rings are 64K, the console is off, and stdout and stderr go to files. */
+void session_enter(void);
+void session_leave(void);
+
+/* Sets "name=value name=value" as defaults, and starts. */
+void session_start(const char *settings);
+
+/* Stops, and reads LOG. */
+const struct ledger *session_end(void);
+
+/* What has been written so far. */
+const char *session_out(void);
+const char *session_err(void);
+
+/* How many files are in the ring folder. */
+size_t session_rings(void);
+
+/* Runs body in a forked child, which then calls exit(0). Wait for it with shell_wait(). */
+pid_t session_fork(void (*body)(void));
+
+/* Zeros that forked children share with their parent. */
+void *session_shared(size_t size);
+
+#endif
