@@ -105,7 +105,8 @@ bool wl_groups_next(struct wl_groups *groups)
             groups->spoilt = true;
             continue;
         }
-        group->time_ns = wl_clock_to_utc(&groups->clock, (uint64_t)head.time_high << 32 | head.time_low);
+        groups->writer_ns = (uint64_t)head.time_high << 32 | head.time_low;
+        group->time_ns = wl_clock_to_utc(&groups->clock, groups->writer_ns);
         group->launch = head.launch;
         group->first_thread = head.first_thread;
         group->lanes = head.lanes;

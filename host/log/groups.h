@@ -10,6 +10,7 @@ struct wl_groups {
     const uint32_t *next;
     const uint32_t *end;
     struct wl_clock clock;
+    uint64_t writer_ns; /* the latest group's time, before the clock was applied */
     bool marks;
     bool spoilt; /* something made no sense, and was left out */
 };

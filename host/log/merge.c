@@ -13,6 +13,8 @@ struct cursor {
     const struct wl_track *track; /* NULL: the log's events */
     size_t next;                  /* the extent or event after the one being read */
     const struct wl_group *group; /* NULL until it is first needed */
+    struct cursor *sibling;       /* the next in a circle of the source's streams */
+    bool has_ended;
     uint64_t position;
     struct wl_scanner scanner;
     struct wl_groups groups;
@@ -29,6 +31,7 @@ struct wl_merge {
     struct place *heap;
     size_t waiting;
     bool has_given;
+    size_t given; /* the place in the heap */
     size_t log;
     uint64_t done_records, total_records;
 };
@@ -141,27 +144,58 @@ static void sink(struct wl_merge *merge, size_t at)
     heap[at] = moving;
 }
 
-static void step_first(struct wl_merge *merge)
+/* A cursor that has ended leaves the heap once it is first. */
+static void step(struct wl_merge *merge, size_t at)
 {
-    struct place *first = merge->heap;
+    struct place *place = merge->heap + at;
+    struct cursor *cursor = place->cursor;
 
-    if (!(first->cursor->track ? step_track(first) : step_events(first))) {
-        wl_scanner_free(&first->cursor->scanner);
-        *first = merge->heap[--merge->waiting];
+    cursor->has_ended = cursor->has_ended || !(cursor->track ? step_track(place) : step_events(place));
+    if (cursor->has_ended)
+        cursor->group = NULL;
+    if (cursor->has_ended && at == 0) {
+        wl_scanner_free(&cursor->scanner);
+        *place = merge->heap[--merge->waiting];
     }
-    sink(merge, 0);
+    sink(merge, at);
+}
+
+static size_t place_of(const struct wl_merge *merge, const struct cursor *cursor)
+{
+    size_t at = 0;
+
+    while (merge->heap[at].cursor != cursor)
+        at++;
+    return at;
+}
+
+/* A device's clock is measured anew between blocks, and that can swap two groups in UTC. So among the streams of one
+ * source the writer's own time decides, which keeps each thread's order. */
+static size_t place_of_next(struct wl_merge *merge)
+{
+    const struct cursor *first = merge->heap->cursor;
+    const struct cursor *next = first;
+
+    for (const struct cursor *other = first->sibling; other != first; other = other->sibling) {
+        if (!other->group && !other->has_ended)
+            step(merge, place_of(merge, other));
+        if (other->group && other->groups.writer_ns < next->groups.writer_ns)
+            next = other;
+    }
+    return place_of(merge, next);
 }
 
 const struct wl_group *wl_merge_next(struct wl_merge *merge)
 {
     if (merge->has_given && merge->waiting)
-        step_first(merge);
-    /* A cursor gets its buffer only when its time comes. */
+        step(merge, merge->given);
+    /* A cursor gets its buffer only when its time comes, or its sibling's. */
     while (merge->waiting && !merge->heap->cursor->group)
-        step_first(merge);
+        step(merge, 0);
     if (!merge->waiting)
         return NULL;
-    const struct cursor *cursor = merge->heap->cursor;
+    merge->given = place_of_next(merge);
+    const struct cursor *cursor = merge->heap[merge->given].cursor;
     merge->has_given = true;
     merge->log = cursor->log;
     merge->done_records += wl_count_lanes(cursor->group->lanes);
@@ -170,8 +204,18 @@ const struct wl_group *wl_merge_next(struct wl_merge *merge)
 
 static void add_cursor(struct wl_merge *merge, struct cursor cursor, int64_t key_ns)
 {
-    merge->cursors[merge->cursor_count] = cursor;
-    merge->heap[merge->waiting++] = (struct place){key_ns, &merge->cursors[merge->cursor_count++]};
+    struct cursor *added = &merge->cursors[merge->cursor_count++];
+
+    *added = cursor;
+    added->sibling = added;
+    for (struct cursor *other = added; added->track && other > merge->cursors && (--other)->log == added->log;) {
+        if (other->track->source_id == added->track->source_id) {
+            added->sibling = other->sibling;
+            other->sibling = added;
+            break;
+        }
+    }
+    merge->heap[merge->waiting++] = (struct place){key_ns, added};
 }
 
 static void add_track(struct wl_merge *merge, struct cursor cursor, uint64_t tail)
