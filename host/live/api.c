@@ -7,11 +7,17 @@
 
 #include "cuda/devices.h"
 #include "cuda/units.h"
+#include "live/call.h"
 #include "live/drain.h"
 #include "live/instance.h"
-#include "live/rings.h"
 
-int warplog_start(void)
+/* The callback and a signal handler may be what the drain or a lock is waiting for. */
+static bool must_not_wait(void)
+{
+    return wl_instance_is_in_callback() || wl_call_is_running();
+}
+
+static int start(void)
 {
     bool was_started = wl_instance_is_started();
     int error = wl_instance_start();
@@ -20,12 +26,14 @@ int warplog_start(void)
         return error;
     if (wl_units_exist())
         return wl_devices_bind_units();
-    if (!was_started) { /* with no kernels the CPU's ring is sure to be wanted, and its first record should not pay for
-                           it */
-        struct wl_source source = wl_rings_source(WL_ROLE_CPU);
-        return wl_cpu_ring_open(wl_instance_cpu_ring(), &source) ? 0 : -ENOMEM;
-    }
-    return 0;
+    /* With no kernels the CPU's ring is sure to be wanted, and its first record should not pay for it. */
+    return was_started || wl_instance_open_cpu_ring() || !wl_instance_cpu_ring()->failed ? 0 : -ENOMEM;
+}
+
+int warplog_start(void)
+{
+    wl_call_begin();
+    return wl_call_end(start());
 }
 
 int warplog_set(const char *name, const char *value)
@@ -35,22 +43,23 @@ int warplog_set(const char *name, const char *value)
 
 int warplog_flush(void)
 {
-    if (wl_instance_is_in_callback())
+    if (must_not_wait())
         return -EDEADLK;
     if (!wl_instance_is_started())
         return 0;
+    wl_call_begin();
     wl_devices_ask(WL_ASK_LOOK);
     if (wl_drain_flush()) {
         wl_devices_ask(WL_ASK_GATES);
         wl_drain_flush();
     }
     wl_console_flush(wl_instance_console());
-    return 0;
+    return wl_call_end(0);
 }
 
 int warplog_stop(void)
 {
-    if (wl_instance_is_in_callback())
+    if (must_not_wait())
         return -EDEADLK;
     wl_instance_stop(WL_END_CLEAN);
     return 0;
@@ -88,15 +97,19 @@ int warplog_set_callback(warplog_callback *function, void *user)
 
     if (!console)
         return -ENOMEM;
+    wl_call_begin();
     wl_console_set_callback(console, function, user);
-    return 0;
+    return wl_call_end(0);
 }
 
 static int bind(void *handle, enum wl_code kind)
 {
     int error = handle ? wl_instance_start() : -EINVAL;
 
-    return error ? error : wl_devices_bind_code(handle, kind);
+    if (error)
+        return error;
+    wl_call_begin();
+    return wl_call_end(wl_devices_bind_code(handle, kind));
 }
 
 int warplog_bind_module(struct CUmod_st *module)

@@ -1,14 +1,14 @@
 /* What the macros do on a CPU thread. */
+#include <alloca.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "live/call.h"
 #include "live/instance.h"
 #include "live/pack.h"
-#include "live/rings.h"
 #include "log/site.h"
 #include "os/os.h"
-#include "ring/harvest.h"
 
 static _Thread_local struct {
     uint32_t block[3], thread[3];
@@ -72,19 +72,25 @@ static void write_mark(struct wl_ring_writer *writer, uint32_t site, const uint3
     wl_ring_mark(writer, self.mark_slot, &mark);
 }
 
-static void write_to_ring(struct wl_ring_writer *writer, const struct wl_host_site *site, struct wl_packed *packed)
+struct packed {
+    uint32_t rows, text_bytes;
+    struct wl_cpu_group *group; /* all but the head */
+    char *text;
+};
+
+static void write_to_ring(struct wl_ring_writer *writer, const struct wl_host_site *site, const struct packed *packed)
 {
-    uint32_t number = site ? wl_ring_add_site(writer, site->line, site->shape, packed->text, packed->text_bytes) : 0;
+    uint32_t number = wl_ring_add_site(writer, site->line, site->shape, packed->text, packed->text_bytes);
 
     if (is_mark(site)) {
-        write_mark(writer, number, site ? packed->group.words : (uint32_t[WL_CELL_WORDS]){0});
+        write_mark(writer, number, packed->group->words);
         return;
     }
-    fill_head(&packed->group.head, number, packed->rows);
-    wl_ring_append(writer, &packed->group.head, site->shape, !wl_instance_is_in_callback());
+    fill_head(&packed->group->head, number, packed->rows);
+    wl_ring_append(writer, &packed->group->head, site->shape, !wl_instance_is_in_callback() && !wl_call_is_running());
 }
 
-static void print_to_console(const struct wl_host_site *site, const struct wl_packed *packed)
+static void print_to_console(const struct wl_host_site *site, const struct packed *packed)
 {
     struct wl_site_entry entry = {1, site->line, site->shape, packed->text_bytes};
     struct wl_site *described = NULL;
@@ -99,58 +105,62 @@ static void print_to_console(const struct wl_host_site *site, const struct wl_pa
         .site = described,
         .lanes = 1,
         .rows = packed->rows,
-        .payload = packed->group.words,
+        .payload = packed->group->words,
     };
     memcpy(group.block, self.block, sizeof self.block);
     memcpy(group.cpu_thread, self.thread, sizeof self.thread);
+    wl_call_begin();
     wl_console_print(&group);
     wl_site_free(described);
+    wl_call_end(0);
 }
 
 /* Under `warplog run` the first record starts logging. */
-static struct wl_ring_writer *enter(void)
+static struct wl_ring_writer *open_and_enter(struct wl_cpu_ring *ring)
 {
     static atomic_bool has_asked;
-    struct wl_cpu_ring *ring = wl_instance_cpu_ring();
-    struct wl_ring_writer *writer = wl_cpu_ring_enter(ring);
 
-    if (writer)
-        return writer;
     if (!has_asked && getenv("WARPLOG_RUN"))
         wl_instance_start();
     has_asked = true;
-    if (!wl_instance_is_started())
-        return NULL;
-    struct wl_source source = wl_rings_source(WL_ROLE_CPU);
-    return wl_cpu_ring_open(ring, &source) ? wl_cpu_ring_enter(ring) : NULL;
+    return wl_instance_is_started() && wl_instance_open_cpu_ring() ? wl_cpu_ring_enter(ring) : NULL;
 }
 
-static void write_record(const struct wl_host_site *site, const struct wl_host_argument *arguments, uint32_t count)
+/* The writer is NULL while logging is stopped. */
+static void pack_and_write(struct wl_ring_writer *writer, const struct wl_host_site *site,
+                           const struct wl_host_argument *arguments, uint32_t count)
 {
-    struct wl_packed packed;
-    struct wl_ring_writer *writer = enter();
+    struct wl_packing packing;
 
-    if (filter_takes(site)) {
-        if (site)
-            wl_pack(&packed, site, arguments, count);
-        if (writer)
-            write_to_ring(writer, site, &packed);
-        else if (!is_mark(site))
-            print_to_console(site, &packed);
-    }
+    wl_pack_measure(&packing, site, arguments, count);
+    struct packed packed = {packing.rows, packing.text_bytes, NULL, NULL};
+    packed.group = alloca(sizeof *packed.group + (size_t)packing.rows * WL_CELL_BYTES);
+    packed.text = alloca(packing.text_bytes);
+    wl_pack_rows(&packing, packed.group->words);
+    wl_pack_text(&packing, packed.text);
     if (writer)
-        wl_cpu_ring_leave(wl_instance_cpu_ring());
+        write_to_ring(writer, site, &packed);
+    else if (!is_mark(site))
+        print_to_console(site, &packed);
 }
 
-/* A signal handler has interrupted this thread's own record, whose locks it cannot take. */
-static void count_reentry(const struct wl_host_site *site)
+/* Returns false if a signal handler is calling, and the record needs a lock that its thread may hold. */
+static bool write_record(const struct wl_host_site *site, const struct wl_host_argument *arguments, uint32_t count)
 {
     struct wl_cpu_ring *ring = wl_instance_cpu_ring();
+    struct wl_ring_writer *writer = wl_cpu_ring_enter(ring);
 
-    if (is_mark(site) || !wl_cpu_ring_enter(ring))
-        return;
-    wl_ring_count_loss(ring->ring, WL_LOSS_REENTRY, 1);
-    wl_cpu_ring_leave(ring);
+    if (!writer && wl_call_is_running())
+        return false;
+    if (!writer)
+        writer = open_and_enter(ring);
+    if (site && filter_takes(site))
+        pack_and_write(writer, site, arguments, count);
+    else if (!site && writer)
+        write_mark(writer, 0, (uint32_t[WL_CELL_WORDS]){0});
+    if (writer)
+        wl_cpu_ring_leave(ring);
+    return true;
 }
 
 void warplog_v1_write(const struct wl_host_site *site, const struct wl_host_argument *arguments, wl_u32 count)
@@ -158,13 +168,13 @@ void warplog_v1_write(const struct wl_host_site *site, const struct wl_host_argu
     bool reentered = self.writing;
     int saved_errno = errno;
 
-    if (reentered) {
-        count_reentry(site);
-    } else {
+    if (!reentered) {
         self.writing = true;
-        write_record(site, arguments, count);
+        reentered = !write_record(site, arguments, count);
         self.writing = false;
     }
+    if (reentered && !is_mark(site) && filter_takes(site))
+        wl_cpu_ring_count_reentry(wl_instance_cpu_ring());
     if (is_failure(site) && ((site->shape & WL_SHAPE_FATAL) || wl_instance_checks_stop())) {
         if (!reentered)
             wl_instance_stop(WL_END_ASSERTED);

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 
+#include "live/call.h"
 #include "live/drain.h"
 #include "live/rings.h"
 #include "os/os.h"
+#include "ring/harvest.h"
 
 #define FINISH_NS WL_SECOND
 #define POLL_NS 100000
@@ -28,11 +30,23 @@ void wl_cpu_ring_leave(struct wl_cpu_ring *ring)
     ring->users--;
 }
 
+static void hand_in_reentries(struct wl_cpu_ring *ring)
+{
+    if (!wl_cpu_ring_enter(ring))
+        return;
+    wl_ring_count_loss(ring->ring, WL_LOSS_REENTRY, atomic_exchange(&ring->reentries, 0));
+    wl_cpu_ring_leave(ring);
+}
+
+void wl_cpu_ring_count_reentry(struct wl_cpu_ring *ring)
+{
+    ring->reentries++;
+    hand_in_reentries(ring);
+}
+
 bool wl_cpu_ring_open(struct wl_cpu_ring *ring, const struct wl_source *source)
 {
-    int cancel = 0;
-
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    wl_call_begin();
     pthread_mutex_lock(&opening);
     if (!ring->writer && !ring->failed) {
         int error = wl_rings_make(source, NULL, &ring->ring);
@@ -41,8 +55,8 @@ bool wl_cpu_ring_open(struct wl_cpu_ring *ring, const struct wl_source *source)
     }
     bool is_open = ring->writer != NULL;
     pthread_mutex_unlock(&opening);
-    pthread_setcancelstate(cancel, NULL);
-    return is_open;
+    hand_in_reentries(ring);
+    return wl_call_end(is_open);
 }
 
 struct wl_ring_writer *wl_cpu_ring_close(struct wl_cpu_ring *ring)

@@ -12,7 +12,8 @@ struct wl_cpu_ring {
     struct wl_ring_writer *_Atomic writer;
     struct wl_ring *ring;
     atomic_uint users;
-    bool failed; /* it could not be made, and is not tried again until it has been closed */
+    atomic_uint reentries; /* not yet counted in a ring */
+    atomic_bool failed; /* it could not be made, and is not tried again until it has been closed */
 };
 
 /* Returns the writer, which lasts until wl_cpu_ring_leave(), or NULL if the ring is not open. */
@@ -21,6 +22,9 @@ void wl_cpu_ring_leave(struct wl_cpu_ring *ring);
 
 /* Makes the ring unless it is open. False if logging is stopped or it cannot be made. */
 bool wl_cpu_ring_open(struct wl_cpu_ring *ring, const struct wl_source *source);
+
+/* Counts a record that a signal handler could not write: now, or when the ring opens. Async-signal-safe. */
+void wl_cpu_ring_count_reentry(struct wl_cpu_ring *ring);
 
 /* After wl_rings_close(): turns new writers away, and gives those inside a bounded time to finish. Returns the writer
  * for wl_cpu_ring_free(), or NULL if there is none or one of them is stuck. */

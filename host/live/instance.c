@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "cuda/devices.h"
 #include "cuda/units.h"
+#include "live/call.h"
 #include "live/drain.h"
 #include "live/launches.h"
 #include "live/rings.h"
@@ -50,6 +51,18 @@ static struct instance {
     struct wl_cpu_ring cpu_ring, launch_ring;
 } instance;
 
+static void lock(void)
+{
+    wl_call_begin();
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+    wl_call_end(0);
+}
+
 static struct wl_settings *defaults(void)
 {
     if (!inherited.has_defaults)
@@ -81,12 +94,12 @@ static void choose_early_levels(void)
 
 static void need_levels(void)
 {
-    if (instance.has_levels)
+    if (instance.has_levels || wl_call_is_running())
         return;
-    pthread_mutex_lock(&mutex);
+    lock();
     if (!instance.has_levels)
         choose_early_levels();
-    pthread_mutex_unlock(&mutex);
+    unlock();
 }
 
 static uint64_t hash_environment(void)
@@ -186,15 +199,17 @@ int wl_instance_start(void)
 {
     if (instance.started)
         return 0;
-    pthread_mutex_lock(&mutex);
+    lock();
     int error = instance.started ? 0 : start();
-    pthread_mutex_unlock(&mutex);
+    unlock();
     return error;
 }
 
 static void stop(enum wl_end_reason reason)
 {
     wl_devices_close();
+    if (instance.cpu_ring.reentries)
+        wl_instance_open_cpu_ring();
     wl_rings_close();
     instance.started = false;
     struct wl_ring_writer *writer = wl_cpu_ring_close(&instance.cpu_ring);
@@ -209,17 +224,21 @@ static void stop(enum wl_end_reason reason)
 
 void wl_instance_stop(enum wl_end_reason reason)
 {
-    pthread_mutex_lock(&mutex);
+    if (wl_call_is_running())
+        return;
+    wl_call_begin();
+    lock();
     if (instance.started)
         stop(reason);
-    pthread_mutex_unlock(&mutex);
+    unlock();
     if (instance.console)
         wl_console_finish(instance.console);
+    wl_call_end(0);
 }
 
 int wl_instance_set(const char *name, const char *value)
 {
-    pthread_mutex_lock(&mutex);
+    lock();
     int error = instance.started ? wl_settings_change(&inherited.settings, name, value)
                                  : wl_settings_set(defaults(), name, value);
     if (!error && instance.started) {
@@ -228,7 +247,7 @@ int wl_instance_set(const char *name, const char *value)
         inherited.environment = 0;
         choose_early_levels();
     }
-    pthread_mutex_unlock(&mutex);
+    unlock();
     return error;
 }
 
@@ -280,6 +299,13 @@ bool wl_instance_is_in_callback(void)
 struct wl_cpu_ring *wl_instance_cpu_ring(void)
 {
     return &instance.cpu_ring;
+}
+
+bool wl_instance_open_cpu_ring(void)
+{
+    wl_call_begin();
+    struct wl_source source = wl_rings_source(WL_ROLE_CPU);
+    return wl_call_end(wl_cpu_ring_open(&instance.cpu_ring, &source));
 }
 
 struct wl_cpu_ring *wl_instance_launch_ring(void)

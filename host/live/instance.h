@@ -9,6 +9,7 @@
 /* Starts logging unless it has started. Touches no GPU. */
 int wl_instance_start(void);
 
+/* Does nothing in a signal handler that has interrupted a call of the library: the rings are left to recovery. */
 void wl_instance_stop(enum wl_end_reason reason);
 
 /* As warplog_set(). */
@@ -34,6 +35,9 @@ bool wl_instance_is_in_callback(void);
 /* The ring of the CPU threads, and that of `warplog run`'s launches, which stays mapped for good. */
 struct wl_cpu_ring *wl_instance_cpu_ring(void);
 struct wl_cpu_ring *wl_instance_launch_ring(void);
+
+/* As wl_cpu_ring_open(), for the CPU threads' ring. */
+bool wl_instance_open_cpu_ring(void);
 
 /* Rises with every fork, in the child. */
 unsigned wl_instance_forks(void);

@@ -4,22 +4,7 @@
 
 #include "text/format.h"
 
-/* Two operands and a format's arguments, or WARPLOG_VALUES of four-component vectors. */
-enum { MAX_ENTRIES = 6 * WL_MAX_VALUES, MAX_NAME_BYTES = 2048 };
-
-struct extra {
-    const void *bytes;
-    uint32_t size;
-};
-
-struct packing {
-    uint32_t *word;
-    uint32_t bytes_left;
-    char types[2 * MAX_ENTRIES + 1];
-    char *type;
-    struct extra extras[MAX_ENTRIES];
-    struct extra *extra;
-};
+enum { MAX_NAME_BYTES = 2048 };
 
 static uint32_t element_bytes(uint32_t type)
 {
@@ -35,51 +20,61 @@ static const void *pointer_of(const struct wl_host_argument *argument)
     return (const void *)(uintptr_t)argument->as.pointer;
 }
 
-static void add_extra(struct packing *packing, const void *bytes, size_t size, uint32_t most, uint32_t flags)
+static void add_word(struct wl_packing *packing, uint32_t word)
+{
+    packing->words[packing->word_count++] = word;
+}
+
+static void add_type(struct wl_packing *packing, uint32_t type)
+{
+    packing->types[packing->type_count++] = (char)type;
+}
+
+static void add_extra(struct wl_packing *packing, const void *bytes, size_t size, uint32_t most, uint32_t flags)
 {
     most = most < packing->bytes_left ? most : packing->bytes_left;
     uint32_t kept = size < most ? (uint32_t)size : most;
 
     packing->bytes_left -= kept;
-    *packing->extra++ = (struct extra){bytes, kept};
-    *packing->word++ = bytes ? kept | flags | (kept < size ? WL_LENGTH_CUT : 0) : WL_LENGTH_NULL;
+    packing->extras[packing->extra_count++] = (struct wl_piece){bytes, kept};
+    add_word(packing, bytes ? kept | flags | (kept < size ? WL_LENGTH_CUT : 0) : WL_LENGTH_NULL);
 }
 
-static void add_string(struct packing *packing, const char *text, int64_t precision)
+static void add_string(struct wl_packing *packing, const char *text, int64_t precision)
 {
     size_t most = precision < 0 || precision > WL_MAX_STRING_BYTES ? WL_MAX_STRING_BYTES + 1 : (size_t)precision;
 
-    *packing->type++ = WL_TYPE_STRING;
+    add_type(packing, WL_TYPE_STRING);
     add_extra(packing, text, text ? strnlen(text, most) : 0, WL_MAX_STRING_BYTES, 0);
 }
 
-static void add_array(struct packing *packing, const struct wl_host_argument *array)
+static void add_array(struct wl_packing *packing, const struct wl_host_argument *array)
 {
     uint32_t kept = (uint32_t)array->count;
     uint32_t asked = (uint32_t)(array->count >> 32);
 
-    *packing->type++ = WL_TYPE_ARRAY;
-    *packing->type++ = (char)array->element;
+    add_type(packing, WL_TYPE_ARRAY);
+    add_type(packing, array->element);
     add_extra(packing, pointer_of(array), (size_t)kept * element_bytes(array->element), WL_MAX_RECORD_BYTES,
               kept < asked ? WL_LENGTH_CUT : 0);
-    *packing->word++ = asked;
+    add_word(packing, asked);
 }
 
-static void add_scalar(struct packing *packing, const struct wl_host_argument *argument)
+static void add_scalar(struct wl_packing *packing, const struct wl_host_argument *argument)
 {
     uint32_t type = argument->type == WL_TYPE_STRING ? WL_TYPE_POINTER : argument->type;
     uint64_t bits = argument->as.bits;
 
-    *packing->type++ = (char)type;
+    add_type(packing, type);
     if (type == WL_TYPE_OPEN || type == WL_TYPE_CLOSE)
         return;
     if (type == WL_TYPE_F32) {
         float narrow = (float)argument->as.floating;
         memcpy(&bits, &narrow, sizeof narrow);
     }
-    *packing->word++ = (uint32_t)bits;
+    add_word(packing, (uint32_t)bits);
     if (element_bytes(type) == 8)
-        *packing->word++ = (uint32_t)(bits >> 32);
+        add_word(packing, (uint32_t)(bits >> 32));
 }
 
 /* The format decides which strings are read, and how far. */
@@ -94,16 +89,16 @@ static void find_uses(const struct wl_host_site *site, struct wl_use *uses, uint
         wl_format_uses(site->format, uses + operands, count - operands);
 }
 
-static void add_arguments(struct packing *packing, const struct wl_host_site *site,
+static void add_arguments(struct wl_packing *packing, const struct wl_host_site *site,
                           const struct wl_host_argument *arguments, uint32_t count)
 {
-    struct wl_use uses[MAX_ENTRIES];
+    struct wl_use uses[WL_PACK_ENTRIES];
     bool has_uses = false;
-    const uint32_t *end = (site->shape & 0xff) == WL_FORM_MARK ? packing->word + WL_CELL_WORDS : NULL;
+    bool is_mark = (site->shape & 0xff) == WL_FORM_MARK;
 
     for (uint32_t i = 0; i < count; i++) {
         const struct wl_host_argument *argument = &arguments[i];
-        if (end && packing->word + (element_bytes(argument->type) + 3) / 4 > end)
+        if (is_mark && packing->word_count + (element_bytes(argument->type) + 3) / 4 > WL_CELL_WORDS)
             break;
         if (argument->type == WL_TYPE_STRING && !has_uses) {
             find_uses(site, uses, count);
@@ -119,50 +114,67 @@ static void add_arguments(struct packing *packing, const struct wl_host_site *si
     }
 }
 
-/* Pads what has been written with zeros, and returns its rows. */
-static uint32_t pad(char *start, size_t bytes)
+static uint32_t rows_for(size_t bytes)
 {
-    size_t rows = (bytes + WL_CELL_BYTES - 1) / WL_CELL_BYTES;
-
-    memset(start + bytes, 0, rows * WL_CELL_BYTES - bytes);
-    return (uint32_t)rows;
+    return (uint32_t)((bytes + WL_CELL_BYTES - 1) / WL_CELL_BYTES);
 }
 
-static void add_text(struct wl_packed *packed, const char *text, size_t most)
+static struct wl_piece part(const char *text, size_t most)
 {
-    size_t size = strnlen(text, most);
-
-    memcpy(packed->text + packed->text_bytes, text, size);
-    packed->text_bytes += (uint32_t)size;
-    packed->text[packed->text_bytes++] = '\0';
+    return (struct wl_piece){text, (uint32_t)strnlen(text, most)};
 }
 
-void wl_pack(struct wl_packed *packed, const struct wl_host_site *site, const struct wl_host_argument *arguments,
-             uint32_t count)
+static void measure_text(struct wl_packing *packing, const struct wl_host_site *site)
 {
-    char *rows = (char *)packed->group.words;
-    struct packing packing;
+    packing->parts[0] = part(site->file, MAX_NAME_BYTES);
+    packing->parts[1] =
+        part(site->format, WL_MAX_TEXT_BYTES - 3 * MAX_NAME_BYTES - sizeof packing->types - WL_TEXT_PARTS);
+    packing->parts[2] = part(site->source, MAX_NAME_BYTES);
+    packing->parts[3] = part(site->function, MAX_NAME_BYTES);
+    packing->parts[4] = (struct wl_piece){packing->types, packing->type_count};
+    packing->text_bytes = 0;
+    for (size_t i = 0; i < WL_TEXT_PARTS; i++)
+        packing->text_bytes += packing->parts[i].size + 1;
+}
 
-    packing.word = packed->group.words;
-    packing.bytes_left = WL_MAX_RECORD_BYTES;
-    packing.type = packing.types;
-    packing.extra = packing.extras;
-    memset(rows, 0, WL_CELL_BYTES);
-    add_arguments(&packing, site, arguments, count < MAX_ENTRIES ? count : MAX_ENTRIES);
-    *packing.type = '\0';
+void wl_pack_measure(struct wl_packing *packing, const struct wl_host_site *site,
+                     const struct wl_host_argument *arguments, uint32_t count)
+{
+    packing->word_count = packing->type_count = packing->extra_count = 0;
+    packing->bytes_left = WL_MAX_RECORD_BYTES;
+    add_arguments(packing, site, arguments, count < WL_PACK_ENTRIES ? count : WL_PACK_ENTRIES);
+    while ((site->shape & 0xff) == WL_FORM_MARK && packing->word_count < WL_CELL_WORDS)
+        add_word(packing, 0);
 
-    packed->rows = (site->shape & 0xff) == WL_FORM_MARK ? 1 : pad(rows, (size_t)((char *)packing.word - rows));
-    for (const struct extra *extra = packing.extras; extra < packing.extra; extra++) {
-        char *start = rows + (size_t)packed->rows * WL_CELL_BYTES;
-        if (extra->size)
-            memcpy(start, extra->bytes, extra->size);
-        packed->rows += pad(start, extra->size);
+    packing->rows = rows_for(packing->word_count * sizeof *packing->words);
+    for (uint32_t i = 0; i < packing->extra_count; i++)
+        packing->rows += rows_for(packing->extras[i].size);
+    measure_text(packing, site);
+}
+
+/* Pads the last row with zeros, and returns the next. */
+static uint32_t *put_rows(uint32_t *words, const void *bytes, size_t size)
+{
+    uint32_t *end = words + (size_t)rows_for(size) * WL_CELL_WORDS;
+
+    if (size) {
+        memset(end - WL_CELL_WORDS, 0, WL_CELL_BYTES);
+        memcpy(words, bytes, size);
     }
+    return end;
+}
 
-    packed->text_bytes = 0;
-    add_text(packed, site->file, MAX_NAME_BYTES);
-    add_text(packed, site->format, WL_MAX_TEXT_BYTES - 3 * MAX_NAME_BYTES - sizeof packing.types - 5);
-    add_text(packed, site->source, MAX_NAME_BYTES);
-    add_text(packed, site->function, MAX_NAME_BYTES);
-    add_text(packed, packing.types, sizeof packing.types);
+void wl_pack_rows(const struct wl_packing *packing, uint32_t *words)
+{
+    words = put_rows(words, packing->words, packing->word_count * sizeof *packing->words);
+    for (uint32_t i = 0; i < packing->extra_count; i++)
+        words = put_rows(words, packing->extras[i].bytes, packing->extras[i].size);
+}
+
+void wl_pack_text(const struct wl_packing *packing, char *text)
+{
+    for (size_t i = 0; i < WL_TEXT_PARTS; i++) {
+        text = mempcpy(text, packing->parts[i].bytes, packing->parts[i].size);
+        *text++ = '\0';
+    }
 }

@@ -12,19 +12,27 @@
 enum { KNOWN_SITES = 2 * WL_MAX_SITES, FIRST_ASSERTS = 1024, WAKES_IN_A_LAP = 4 };
 
 #define POLL_NS 50000
+#define LONGEST_POLL_NS (20 * WL_MILLISECOND) /* in a longer one the process was stopped, and its drain too */
 
 struct known_site {
     _Atomic uint64_t key; /* 0: free */
     uint32_t site;
 };
 
-/* A log that waits for room holds up no failure: each kind has a lock, over its streams and its sites' tallies. */
+struct stall {
+    uint64_t tail;
+    int64_t waited_ns;
+};
+
+/* Logs and failures each have a lock, over their streams and their sites' tallies. Nobody sleeps with one: those who
+ * wait for room line up at the stream's queue, which is taken first. */
 struct wl_ring_writer {
     struct wl_ring *ring;
     void (*wake)(void);
     pthread_mutex_t locks[2];
-    uint64_t stalled_tail[WL_STREAMS];
-    int64_t stalled_since_ns[WL_STREAMS];
+    uint64_t full_at[WL_STREAMS]; /* the tail when the drain was last told that there is no room */
+    pthread_mutex_t queues[WL_STREAMS];
+    struct stall stalls[WL_STREAMS]; /* under the queue */
     uint64_t tallies[WL_MAX_SITES][WL_TALLIES];
 
     pthread_mutex_t table_lock;
@@ -59,6 +67,8 @@ struct wl_ring_writer *wl_ring_writer_new(struct wl_ring *ring, void (*wake)(voi
     writer->wake = wake;
     make_lock(&writer->locks[0]);
     make_lock(&writer->locks[1]);
+    for (size_t i = 0; i < WL_STREAMS; i++)
+        make_lock(&writer->queues[i]);
     make_lock(&writer->table_lock);
     return writer;
 }
@@ -125,24 +135,32 @@ static uint64_t add_to_tally(struct wl_ring_writer *writer, uint32_t site, enum 
     return count - 1;
 }
 
-/* Ends with room, or when the tail has stood still for the stream's patience. */
-static bool await_room(struct wl_ring_writer *writer, enum wl_stream index, uint64_t end, bool may_wait)
+static uint32_t cells_of(const struct wl_head *head)
 {
-    struct wl_ring_stream *stream = &writer->ring->streams[index];
+    return WL_HEAD_CELLS + (head->site_rows >> 16);
+}
 
+/* [reuse] The tail pairs with wl_ring_release(). */
+static bool has_room(const struct wl_ring_stream *stream, uint64_t tail, const struct wl_head *head)
+{
+    return stream->overwrites || stream->claimed + cells_of(head) - tail <= stream->size_cells;
+}
+
+/* Ends with room, or when the tail has stood still for the stream's patience. */
+static bool await_room(const struct wl_ring_stream *stream, struct stall *stall, const struct wl_head *head)
+{
     for (;;) {
-        uint64_t tail = stream->released; /* [reuse] Pairs with wl_ring_release(). */
-        if (stream->overwrites || end - tail <= stream->size_cells)
+        uint64_t tail = stream->released;
+        if (has_room(stream, tail, head))
             return true;
-        int64_t now = wl_monotonic_ns();
-        if (writer->stalled_tail[index] != tail) {
-            writer->stalled_tail[index] = tail;
-            writer->stalled_since_ns[index] = now;
-            writer->wake();
-        }
-        if (!may_wait || (now - writer->stalled_since_ns[index]) >> WL_TICK_SHIFT >= stream->patience)
+        if (stall->tail != tail)
+            *stall = (struct stall){tail, 0};
+        if (stall->waited_ns >> WL_TICK_SHIFT >= stream->patience)
             return false;
+        int64_t start = wl_monotonic_ns();
         wl_sleep_ns(POLL_NS);
+        int64_t slept_ns = wl_monotonic_ns() - start;
+        stall->waited_ns += slept_ns < LONGEST_POLL_NS ? slept_ns : LONGEST_POLL_NS;
     }
 }
 
@@ -163,15 +181,13 @@ static struct wl_cell cell_of(const struct wl_ring *ring, const void *group, uin
     return wl_cell_make(ring->header.seed, position, words[0], words[1], words[2]);
 }
 
-static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const struct wl_head *head, bool may_wait)
+static void put_group(struct wl_ring_writer *writer, enum wl_stream index, const struct wl_head *head)
 {
     struct wl_ring *ring = writer->ring;
     struct wl_ring_stream *stream = &ring->streams[index];
     uint64_t start = atomic_load_explicit(&stream->claimed, memory_order_relaxed);
-    uint32_t cells = WL_HEAD_CELLS + (head->site_rows >> 16);
+    uint32_t cells = cells_of(head);
 
-    if (!await_room(writer, index, start + cells, may_wait))
-        return false;
     for (uint32_t i = 0; i < cells; i++) {
         struct wl_cell cell = cell_of(ring, head, i, (uint32_t)start + i);
         cell.tag ^= i == 0 ? WL_TAG_HEAD : 0;
@@ -179,40 +195,78 @@ static bool put_group(struct wl_ring_writer *writer, enum wl_stream index, const
     }
     wl_word_store(&wl_ring_page(ring)->controls[index].closed_at, start + cells);
     atomic_store_explicit(&stream->claimed, start + cells, memory_order_release);
-    if (!stream->overwrites && (start ^ (start + cells)) >= stream->size_cells / WAKES_IN_A_LAP)
+    if (stream->overwrites)
+        add_to_tally(writer, head->site_rows & WL_SITE_NUMBER, WL_TALLY_WRITTEN);
+    else if ((start ^ (start + cells)) >= stream->size_cells / WAKES_IN_A_LAP)
         writer->wake();
-    return true;
 }
 
-static void append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
+/* With the lock. */
+static bool try_to_put(struct wl_ring_writer *writer, enum wl_stream index, struct wl_head *head)
+{
+    const struct wl_ring_stream *stream = &writer->ring->streams[index];
+    uint64_t tail = stream->released;
+
+    if (has_room(stream, tail, head)) {
+        stamp(head);
+        put_group(writer, index, head);
+        return true;
+    }
+    if (writer->full_at[index] != tail)
+        writer->wake();
+    writer->full_at[index] = tail;
+    return false;
+}
+
+/* With the lock, which it lets go meanwhile. A thread that was cancelled here would never leave the ring. */
+static bool wait_to_put(struct wl_ring_writer *writer, enum wl_stream index, struct wl_head *head)
+{
+    pthread_mutex_t *mutex = &writer->locks[index != WL_STREAM_LOGS];
+    bool is_put = false;
+    int cancel = 0;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    pthread_mutex_unlock(mutex);
+    lock(&writer->queues[index]);
+    while (!is_put && await_room(&writer->ring->streams[index], &writer->stalls[index], head)) {
+        lock(mutex);
+        is_put = try_to_put(writer, index, head);
+        pthread_mutex_unlock(mutex);
+    }
+    pthread_mutex_unlock(&writer->queues[index]);
+    lock(mutex);
+    pthread_setcancelstate(cancel, NULL);
+    return is_put;
+}
+
+/* With the lock. Returns false if the record is to be counted as dropped. */
+static bool append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
 {
     const struct wl_ring_info *info = &writer->ring->header.info;
     uint32_t site = head->site_rows & WL_SITE_NUMBER;
     bool fails = (shape & 0xff) >= WL_FORM_CONDITION;
-    enum wl_stream stream = WL_STREAM_LOGS;
+    enum wl_stream stream = fails ? WL_STREAM_FAILURES : WL_STREAM_LOGS;
 
     if (fails || (info->site_limit[0] != UINT64_MAX && site != 0)) {
         uint64_t before = add_to_tally(writer, site, WL_TALLY_SEEN);
+        uint64_t firsts = (shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1;
         if (before >= info->site_limit[fails])
-            return;
-        if (fails)
-            stream = before < ((shape & WL_SHAPE_FATAL) || info->checks_stop ? FIRST_ASSERTS : 1) ? WL_STREAM_FIRSTS
-                                                                                                  : WL_STREAM_FAILURES;
+            return true;
+        if (fails && site != 0 && before < firsts && try_to_put(writer, WL_STREAM_FIRSTS, head))
+            return true;
     }
-    stamp(head);
-    if (site == 0 || !put_group(writer, stream, head, may_wait))
-        add_to_tally(writer, site, WL_TALLY_DROPPED);
-    else if (writer->ring->streams[stream].overwrites)
-        add_to_tally(writer, site, WL_TALLY_WRITTEN);
+    return site != 0 && (try_to_put(writer, stream, head) ||
+                         (may_wait && writer->ring->streams[stream].patience && wait_to_put(writer, stream, head)));
 }
 
 void wl_ring_append(struct wl_ring_writer *writer, struct wl_head *head, uint32_t shape, bool may_wait)
 {
-    pthread_mutex_t *mutex =
-        &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || (head->site_rows & WL_SITE_NUMBER) == 0];
+    uint32_t site = head->site_rows & WL_SITE_NUMBER;
+    pthread_mutex_t *mutex = &writer->locks[(shape & 0xff) >= WL_FORM_CONDITION || site == 0];
 
     lock(mutex);
-    append(writer, head, shape, may_wait);
+    if (!append(writer, head, shape, may_wait))
+        add_to_tally(writer, site, WL_TALLY_DROPPED);
     pthread_mutex_unlock(mutex);
 }
 

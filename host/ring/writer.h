@@ -17,7 +17,7 @@ uint32_t wl_ring_add_site(struct wl_ring_writer *writer, uint32_t line, uint32_t
 /* A record, or with one row a mark: its cells' words. The writer sets the time and the lanes. */
 struct wl_cpu_group {
     struct wl_head head;
-    uint32_t words[(WL_MAX_GROUP_CELLS - WL_HEAD_CELLS) * WL_CELL_WORDS];
+    uint32_t words[];
 };
 
 struct wl_mark_group {
