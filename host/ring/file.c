@@ -302,7 +302,8 @@ void wl_ring_set_log_path(struct wl_ring *ring, const char *path)
 
 struct wl_ring_place wl_ring_place(const struct wl_ring *ring)
 {
-    struct wl_ring_place place = {.delivered = ring->streams[WL_STREAM_LOGS].delivered};
+    struct wl_ring_place place = {.delivered = ring->streams[WL_STREAM_LOGS].delivered,
+                                  .damaged = ring->lost[WL_LOSS_DAMAGED]};
 
     for (size_t i = 0; i < WL_STREAMS; i++)
         place.positions[i] = ring->streams[i].taken;
@@ -323,6 +324,7 @@ static void grant(struct wl_ring *ring, uint32_t index, uint64_t tail)
 void wl_ring_release(struct wl_ring *ring, const struct wl_ring_place *place)
 {
     wl_ring_put_note(ring, WL_NOTE_DELIVERED, place->delivered);
+    wl_ring_put_note(ring, WL_NOTE_DAMAGED, place->damaged);
     for (uint32_t i = 0; i < WL_STREAMS; i++)
         grant(ring, i, place->positions[i]);
 }
@@ -336,6 +338,7 @@ void wl_ring_mend(struct wl_ring *ring)
 
 void wl_ring_shut(struct wl_ring *ring)
 {
+    ring->is_shut = true;
     for (uint32_t i = 0; i < WL_STREAMS; i++)
         ring->streams[i].patience = 0;
 }

@@ -30,6 +30,7 @@ enum wl_note {
     WL_NOTE_TAIL,                                  /* one for each stream: cells before this are in the log */
     WL_NOTE_DELIVERED = WL_NOTE_TAIL + WL_STREAMS, /* records of WL_STREAM_LOGS that are */
     WL_NOTE_HEARTBEAT,                             /* when the drain last looked, UTC */
+    WL_NOTE_DAMAGED,                               /* records lost to WL_LOSS_DAMAGED before the tails */
     WL_NOTES
 };
 
@@ -78,6 +79,7 @@ struct wl_ring_stream {
     uint64_t limit;     /* where the current sweep ends */
     _Atomic uint64_t released;
     _Atomic uint64_t claimed; /* at least this far. Exact, and all stored, in a CPU ring made here */
+    bool asked_gate;          /* `claimed` came from the gate itself */
     struct wl_spoilage spoilage;
 };
 
@@ -95,7 +97,8 @@ struct wl_ring {
     struct wl_ring_header header; /* the only copy that is trusted */
     struct wl_ring_stream streams[WL_STREAMS];
     struct wl_site_state sites[WL_MAX_SITES];
-    bool described; /* its SOURCE block is out */
+    atomic_bool is_shut; /* no writer is waited for any more */
+    bool described;      /* its SOURCE block is out */
     bool has_clock;
     _Atomic uint64_t lost[WL_COUNTERS]; /* at no known site */
     uint64_t lost_told[WL_COUNTERS];

@@ -24,11 +24,16 @@ void wl_ring_resume(struct wl_ring *ring, const struct wl_ring_saved *saved)
 
 static void begin_round(struct wl_ring *ring)
 {
+    uint64_t damaged = ring->lost[WL_LOSS_DAMAGED];
+
     ring->salvage_is_live = wl_ring_is_live(ring);
+    ring->is_shut = !ring->salvage_is_live;
+    raise_to(&damaged, wl_ring_note(ring, WL_NOTE_DAMAGED));
+    ring->lost[WL_LOSS_DAMAGED] = damaged;
     raise_to(&ring->streams[WL_STREAM_LOGS].delivered, wl_ring_note(ring, WL_NOTE_DELIVERED));
-    ring->written = wl_ring_written(ring);
+    wl_ring_written(ring);
     for (enum wl_stream i = 0; i < WL_STREAMS; i++) {
-        raise_to(&ring->streams[i].taken, wl_ring_note(ring, WL_NOTE_TAIL + i));
+        raise_to(&ring->streams[i].taken, wl_ring_note(ring, WL_NOTE_TAIL + (uint32_t)i));
         wl_stream_begin_sweep(ring, i);
     }
 }

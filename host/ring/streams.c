@@ -259,17 +259,41 @@ void wl_stream_learn_gate(struct wl_ring *ring, enum wl_stream index, const stru
     uint32_t ahead = (uint32_t)(gate->word >> 32) - (uint32_t)stream->taken;
     bool is_open = (uint32_t)gate->word >= WL_GATE_BIAS;
 
+    if (stream->overwrites && gate->closed_at < NO_POSITION_BEYOND)
+        stream->claimed = gate->closed_at;
     if (!is_open || stream->overwrites || ahead > stream->size_cells)
         return;
+    stream->asked_gate = true;
     stream->claimed = stream->taken + ahead;
     if (ahead > 0)
         stream->spoilage.at = 0; /* look again, and soon */
 }
 
+static bool has_groups_around(const struct wl_ring *ring, const struct wl_ring_stream *stream, uint64_t position)
+{
+    uint64_t end = position + stream->size_cells;
+
+    return position >= WL_FIRST_POSITION && find_head(ring, stream, position - stream->size_cells, end) < end;
+}
+
+/* Any number could be where a flight recorder's gate last closed, and a false one would strand the tail for good. So
+ * it is believed only if the cells bear it out. Running writers may outrun the search, and then it is tried again. */
+static uint64_t recorder_claims(const struct wl_ring *ring, enum wl_stream index)
+{
+    const struct wl_ring_stream *stream = &ring->streams[index];
+
+    for (uint64_t tries = 0, last = 0, claimed; tries < 8 && (claimed = known_claims(ring, index)) != last; tries++) {
+        if (claimed <= stream->taken + stream->size_cells || has_groups_around(ring, stream, claimed))
+            return claimed;
+        last = claimed;
+    }
+    return has_groups_around(ring, stream, stream->claimed) ? stream->claimed : 0;
+}
+
 void wl_stream_begin_sweep(struct wl_ring *ring, enum wl_stream index)
 {
     struct wl_ring_stream *stream = &ring->streams[index];
-    uint64_t claimed = known_claims(ring, index);
+    uint64_t claimed = stream->overwrites && !knows_its_end(ring) ? recorder_claims(ring, index) : stream->claimed;
 
     if (stream->overwrites && claimed > stream->size_cells)
         stream->taken = greater(stream->taken, claimed - stream->size_cells);
@@ -285,12 +309,22 @@ void wl_stream_begin_sweep(struct wl_ring *ring, enum wl_stream index)
 static void end_sweep(struct wl_ring *ring, enum wl_stream index)
 {
     struct wl_ring_stream *stream = &ring->streams[index];
-    uint64_t claimed = known_claims(ring, index);
+    uint64_t claimed = knows_its_end(ring) ? stream->limit : known_claims(ring, index);
+    bool is_at_end = knows_its_end(ring) || (stream->asked_gate && stream->claimed == stream->taken);
     bool spoilt = tail_is_spoilt(ring, stream);
 
     if (claimed > stream->taken)
         pass_hole(ring, stream, claimed, spoilt ? WL_LOSS_DAMAGED : WL_LOSS_UNFINISHED);
-    else if (spoilt && stream->claimed != stream->taken)
+    else if (spoilt && !is_at_end)
+        wl_ring_count_loss(ring, WL_LOSS_DAMAGED, 1);
+}
+
+/* A flight recorder's losses are what its tallies count beyond what was delivered, unless they were written over too.
+ */
+static void end_recorder_sweep(struct wl_ring *ring, const struct wl_ring_stream *stream)
+{
+    if (ring->is_shut && !knows_its_end(ring) && ring->written <= stream->delivered &&
+        ring->lost[WL_LOSS_DAMAGED] == 0 && tail_is_spoilt(ring, stream))
         wl_ring_count_loss(ring, WL_LOSS_DAMAGED, 1);
 }
 
@@ -305,7 +339,9 @@ bool wl_stream_sweep(struct wl_ring *ring, enum wl_stream index, struct wl_buffe
             return false;
         uint64_t next = find_head(ring, stream, stream->taken + 1, stream->limit);
         if (next == stream->limit) {
-            if (!stream->overwrites)
+            if (stream->overwrites)
+                end_recorder_sweep(ring, stream);
+            else
                 end_sweep(ring, index);
             return false;
         }

@@ -162,6 +162,7 @@ uint64_t wl_ring_written(struct wl_ring *ring)
         *highest += excess(read_tally(ring, site, WL_TALLY_WRITTEN), *highest);
         sum += *highest;
     }
+    ring->written = sum;
     return sum;
 }
 
