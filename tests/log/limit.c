@@ -103,6 +103,7 @@ static _Noreturn void append_for_ever(void)
 
 Test(limit, a_kill_while_it_shortens_the_log_loses_no_count)
 {
+    capture_notices();
     for (int64_t round = 0; round < 25; round++) {
         unlink("x.wlog");
         start(32 << 10);
