@@ -26,7 +26,7 @@ int main()
 
     for (int step = 1; step <= 1000; step++) {
         if (step == 617)
-            sample<<<n / 256, 256>>>(out, field, n, n); // the bug: the stride should be 1
+            sample<<<n / 256, 256>>>(out, field, n, 1024); // the bug: the stride should be 1
         else if (step % 10 == 0)
             sample<<<n / 256, 256>>>(out, field, n, 1);
         else

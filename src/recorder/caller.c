@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "index.h"
+#include "jumps.h"
 
 static const char *const foreign_objects[] = {
     "libcuda.so*", "libcupti[.-]*", "libcudart[.-]*", "libcublas*",   "libcudnn*",
@@ -56,6 +57,11 @@ static void describe(struct wl_object *object, uintptr_t address, struct own_pla
     }
 }
 
+static bool is_foreign(const struct wl_object *object)
+{
+    return is_any(after_last(object->path, '/'), foreign_objects);
+}
+
 static const struct own_places *own_places_at(struct wl_object *object, uintptr_t address)
 {
     static const struct own_places none;
@@ -64,7 +70,7 @@ static const struct own_places *own_places_at(struct wl_object *object, uintptr_
     struct own_places *own = wl_index_get(&known, key);
     if (!own) {
         own = wl_index_make(&known, key, sizeof *own);
-        if (own && !is_any(after_last(object->path, '/'), foreign_objects))
+        if (own && !is_foreign(object))
             describe(object, address, own);
     }
     return own ? own : &none;
@@ -76,30 +82,49 @@ static bool bears_name(const char *function, const char *kernel)
     return kernel[0] && (function == kernel || strcmp(function, after_last(kernel, ':')) == 0);
 }
 
+static bool is_own_jump(struct wl_object *object, uintptr_t jump, const char *kernel)
+{
+    const struct own_places *own = own_places_at(object, jump);
+    return own->count > 1 || (own->count == 1 && !bears_name(own->places[0].function, kernel));
+}
+
+struct walk {
+    const char *kernel;
+    bool passed_stub;
+    struct wl_place place; /* the answer, or until then a stripped object, whose runtime looks like the rest of it */
+};
+
+/* Returns whether the address gives the answer. */
+static bool consider(struct walk *walk, struct wl_object *object, uintptr_t address)
+{
+    if (walk->place.file[0] && walk->place.file != object->path)
+        return true;
+    const struct own_places *own = own_places_at(object, address);
+    for (size_t i = 0; i < own->count; i++) {
+        if (!walk->passed_stub && bears_name(own->places[i].function, walk->kernel)) {
+            walk->passed_stub = true;
+            continue;
+        }
+        walk->place = own->places[i];
+        if (walk->place.function[0] || walk->place.line)
+            return true;
+    }
+    return false;
+}
+
 struct wl_place wl_find_caller(const struct wl_frame *frames, size_t *count, const char *kernel)
 {
-    struct wl_place nameless = {"", "", 0}; /* in a stripped object, whose runtime looks like the rest of it */
-    bool stub_may_follow = true;
+    struct walk walk = {.kernel = kernel, .place = {"", "", 0}};
+    struct wl_gap gap = {.is_own = is_own_jump, .kernel = kernel};
     for (size_t i = 0; i < *count; i++) {
         uintptr_t call = frames[i].return_address - 1;
         struct wl_object *object = wl_object_at(call);
-        if (!object)
-            continue;
-        if (nameless.file[0] && nameless.file != object->path) {
+        gap.return_address = frames[i].return_address;
+        uintptr_t jump = object && gap.object && !is_foreign(gap.object) ? wl_find_jump(&gap) : 0;
+        if ((jump && consider(&walk, gap.object, jump)) || (object && consider(&walk, object, call)))
             *count = i + 1;
-            return nameless;
-        }
-        const struct own_places *own = own_places_at(object, call);
-        for (size_t k = 0; k < own->count; k++) {
-            if (!own->places[k].function[0] && !own->places[k].line) {
-                nameless = own->places[k];
-            } else if (stub_may_follow && bears_name(own->places[k].function, kernel)) {
-                stub_may_follow = false;
-            } else {
-                *count = i + 1;
-                return own->places[k];
-            }
-        }
+        gap.object = object;
+        gap.callee = call;
     }
-    return nameless;
+    return walk.place;
 }

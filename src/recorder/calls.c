@@ -1,6 +1,7 @@
 #include "calls.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 
 #include "graphs.h"
 
@@ -105,10 +106,17 @@ static void begin_launch(const struct wl_call *call, const struct wl_cu_launch *
     wl_turn_issue(&pending.turn);
 }
 
+/* A launch that waits for its kernel returns the kernel's fault. Any other fault is an earlier kernel's. */
+static bool was_launched(const struct wl_call *call)
+{
+    const char *blocking = is_fault(*call->cupti->result) ? getenv("CUDA_LAUNCH_BLOCKING") : NULL;
+    return succeeded(call) || (blocking && strtol(blocking, NULL, 10) != 0);
+}
+
 static void end_launch(const struct wl_call *call)
 {
     if (pending.has_turn)
-        wl_turn_end(&pending.turn, succeeded(call));
+        wl_turn_end(&pending.turn, was_launched(call));
     if (pending.captured && succeeded(call))
         end_capture();
     pending.has_turn = false;

@@ -4,15 +4,18 @@
 #define WL_RECORDER_OBJECTS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct wl_object {
     const char *path; /* interned */
     uintptr_t base;
     bool is_program;
+    const void *start; /* where its file's first bytes are mapped, or NULL */
+    size_t start_bytes;
 };
 
-/* The one that holds an address, or NULL. It lasts for good; loaded again elsewhere, it is another. */
+/* The one that holds an address, or NULL. It lasts for good; rebuilt or loaded elsewhere, it is another. */
 struct wl_object *wl_object_at(uintptr_t address);
 
 /* Returns a descriptor of its file, or -1. */

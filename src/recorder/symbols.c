@@ -79,6 +79,13 @@ static void read_sections(struct image *image)
         index_functions(image, table);
 }
 
+/* A library can be rebuilt while the program runs. Its first page holds its layout and its build id. */
+static bool is_what_was_loaded(const struct wl_object *object, const struct image *image)
+{
+    return object->start && part_of(image, 0, object->start_bytes) &&
+           memcmp(image->bytes, object->start, object->start_bytes) == 0;
+}
+
 static void read_image(const struct wl_object *object, struct image *image)
 {
     struct stat status;
@@ -91,7 +98,8 @@ static void read_image(const struct wl_object *object, struct image *image)
     if (bytes == MAP_FAILED)
         return;
     *image = (struct image){.bytes = bytes, .size = size};
-    read_sections(image);
+    if (is_what_was_loaded(object, image))
+        read_sections(image);
 }
 
 static const struct image *image_of(const struct wl_object *object)
@@ -113,23 +121,51 @@ static int holds(const void *offset, const void *candidate)
     return (*(const uint64_t *)offset >= function->end) - (*(const uint64_t *)offset < function->start);
 }
 
-const char *wl_object_function(struct wl_object *object, uintptr_t address)
+static const struct function *function_at(const struct wl_object *object, uintptr_t address)
 {
     const struct image *image = image_of(object);
     uint64_t offset = address - object->base;
     if (image->function_count == 0)
-        return "";
-    const struct function *found = bsearch(&offset, image->functions, image->function_count, sizeof *found, holds);
-    return found ? wl_plain_name(found->symbol) : "";
+        return NULL;
+    return bsearch(&offset, image->functions, image->function_count, sizeof *image->functions, holds);
+}
+
+const char *wl_object_function(struct wl_object *object, uintptr_t address)
+{
+    const struct function *function = function_at(object, address);
+    return function ? wl_plain_name(function->symbol) : "";
+}
+
+static struct wl_extent extent_of(const struct wl_object *object, const struct function *function)
+{
+    return function ? (struct wl_extent){object->base + function->start, object->base + function->end}
+                    : (struct wl_extent){0};
+}
+
+struct wl_extent wl_object_extent(struct wl_object *object, uintptr_t address)
+{
+    return extent_of(object, function_at(object, address));
+}
+
+bool wl_object_nth_extent(struct wl_object *object, size_t index, struct wl_extent *extent)
+{
+    const struct image *image = image_of(object);
+    *extent = extent_of(object, index < image->function_count ? &image->functions[index] : NULL);
+    return index < image->function_count;
+}
+
+bool wl_object_has_lines(struct wl_object *object)
+{
+    return image_of(object)->has_lines;
 }
 
 size_t wl_object_places(struct wl_object *object, uintptr_t address, struct wl_place places[WL_MAX_INLINED])
 {
     const char *outermost = wl_object_function(object, address);
     size_t count = 0;
-    if (wl_elfutils_is_loaded())
+    if (wl_elfutils_is_loaded() && image_of(object)->section_count > 0)
         count = wl_elfutils_places(object, address, places);
-    else if (image_of(object)->has_lines)
+    else if (wl_object_has_lines(object))
         count = wl_addr2line_places(object, address, places);
     if (count == 0)
         places[count++] = (struct wl_place){"", object->path, 0};

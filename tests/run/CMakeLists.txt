@@ -18,8 +18,7 @@ foreach(program mock_program mock_program_unoptimised mock_program_stripped)
   target_link_libraries(${program} PRIVATE mock_driver warplog)
   add_dependencies(test_run ${program})
 endforeach()
-# A call that ends a function would otherwise leave no frame to find.
-target_compile_options(mock_program PRIVATE -g -O2 -fno-optimize-sibling-calls)
+target_compile_options(mock_program PRIVATE -g -O2)
 target_compile_options(mock_program_unoptimised PRIVATE -g -O0)
 target_link_options(mock_program_stripped PRIVATE -s)
 

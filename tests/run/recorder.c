@@ -74,7 +74,7 @@ static void expect_each_line(const char *program)
     static const char pick[] = "s/.*program.cpp\", *\"line\": *\\([0-9]*\\).*/\\1/";
     struct outcome run = shell("warplog run %s call_sites", program);
     const char *lines = shell("warplog cat --format jsonl run.wlog | sed '%s'", pick).out;
-    cr_expect_eq(count_of(run.out, "\n"), 9);
+    cr_expect_eq(count_of(run.out, "\n"), 15);
     cr_expect_str_eq(lines, run.out, "%s: %s", program, lines);
 }
 
@@ -106,7 +106,7 @@ Test(recorder, the_history_is_bounded_and_no_finding_unless_all_is_asked_for)
 Test(recorder, levels_and_filters_hide_no_launch)
 {
     shell("WARPLOG_LEVEL=off WARPLOG_FILTER=file=none.cu WARPLOG_SITE_LIMIT=1 warplog run mock_program call_sites");
-    cr_expect_eq(launches_of("quick", "run.wlog"), 9);
+    cr_expect_eq(launches_of("quick", "run.wlog"), 15);
 }
 
 Test(recorder, the_program_runs_when_a_profiler_holds_cupti)
@@ -115,7 +115,7 @@ Test(recorder, the_program_runs_when_a_profiler_holds_cupti)
     for (size_t i = 0; i < 2; i++) {
         struct outcome run = shell("%s warplog run mock_program call_sites", holders[i]);
         cr_expect_eq(run.status, 0);
-        cr_expect_eq(count_of(run.out, "\n"), 9);
+        cr_expect_eq(count_of(run.out, "\n"), 15);
         expect_in(run.err, "holds CUPTI");
     }
 }

@@ -87,9 +87,9 @@ static void many_streams()
 
 static void two_streams()
 {
-    patient<<<1, 1, 0, side>>>(1);
-    MUST(cudaDeviceSynchronize());
-    patient<<<1, 1, 0, side>>>(8000000000);
+    cudaFuncAttributes loaded; // loading a kernel at its first launch would wait for the other stream
+    MUST(cudaFuncGetAttributes(&loaded, guilty));
+    patient<<<1, 1, 0, side>>>(2000000000);
     app::guilty<<<1, 1, 0, stream>>>(nowhere);
 }
 

@@ -52,14 +52,30 @@ static void brief_streams()
     }
     mock_launch(&other_hang, 1, 0, &second);
     NOTED(mock_launch(&hang, 1, 32, &first));
+    mock_launch(&hang, 1, 32, &first);
+}
+
+extern "C" __attribute__((noinline)) void wrapper__device_stub_quick()
+{
+    mock_launch(&quick, 1, 32, nullptr);
+    asm volatile("");
+}
+
+// At -O2 it ends with a jump, and leaves no frame.
+__attribute__((noinline)) static void ends_with_launch()
+{
+    NOTED(wrapper__device_stub_quick());
 }
 
 static void call_sites()
 {
+    void (*volatile through_pointer)() = ends_with_launch;
     for (int i = 0; i < 3; i++) {
         NOTED(algorithm(&quick));
         [] { NOTED(algorithm(&quick)); }();
         NOTED(mock_launch(&quick, 1, 32, nullptr));
+        ends_with_launch();
+        through_pointer();
     }
     exit(0);
 }
@@ -89,6 +105,7 @@ static void restart()
     warplog_start();
     launch_quick(3, &first);
     NOTED(mock_launch(&hang, 1, 32, &first));
+    mock_launch(&hang, 1, 32, &first);
 }
 
 int main(int argc, char **argv)
