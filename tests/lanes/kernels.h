@@ -3,7 +3,7 @@
 #define WL_TESTS_KERNELS_H
 
 #include "lanes/gpu.h"
-#include "support/ledger.h"
+#include "support/entry.h"
 
 #ifdef __cplusplus
 extern "C" {

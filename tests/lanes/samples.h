@@ -6,7 +6,7 @@
 
 #include <warplog/warplog.h>
 
-#include "support/ledger.h"
+#include "support/entry.h"
 
 enum { SAMPLE_ITEMS = 5000 };
 
