@@ -12,15 +12,25 @@ endfunction()
 add_program(macros_c messages.c)
 add_program(macros_cxx messages.cpp)
 
-function(add_compile_script name)
-  warplog_add_script(macros_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
+function(add_compile_script name script)
+  warplog_add_script(macros_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${ARGN})
   set_tests_properties(macros_${name} PROPERTIES LABELS compile)
 endfunction()
 
+add_compile_script(mistakes mistakes)
+add_compile_script(gcc warnings gcc g++)
+add_compile_script(clang warnings clang-22 clang++-22)
+add_compile_script(switches switches $<TARGET_FILE_DIR:warplog>)
 
 if(NOT WARPLOG_HAVE_CUDA)
+  warplog_add_script(macros_cuda sh -c "echo 'skipped: macros_cuda: this build has no nvcc' && exit 77")
   return()
 endif()
+
+add_compile_script(nvcc toolkit ${CMAKE_CUDA_COMPILER})
+add_compile_script(nvcc12 toolkit older)
+add_compile_script(libraries libraries ${CMAKE_CUDA_COMPILER})
+add_compile_script(machine_code machine_code ${CMAKE_CUDA_COMPILER})
 
 add_program(macros_gpu_messages messages.cu)
 target_compile_definitions(test_macros_gpu_messages PRIVATE __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__

@@ -60,12 +60,14 @@ static BOTH void arrays(void)
     volatile double reals[] = {0.5, -1e100};
     const bool flags[] = {true, false};
     const long *none = NULL;
+    const long *const places[] = {(const long *)0x10, none};
 
     EXPECT("bytes=[-1, 2, 3]"), WARPLOG_ARRAY(bytes, 3);
     EXPECT("shorts=[65535, 1]"), WARPLOG_ARRAY(shorts, sizeof shorts / sizeof *shorts);
     EXPECT("reals=[0.5, -1e+100]"), WARPLOG_ARRAY(reals, 2U);
     EXPECT("flags=[true, false]"), WARPLOG_ARRAY(flags, 2);
     EXPECT("bytes + 1=[]"), WARPLOG_ARRAY(bytes + 1, -1);
+    EXPECT("places=[0x10, (nil)]"), WARPLOG_ARRAY(places, 2);
     EXPECT("none=(null)"), WARPLOG_ARRAY(none, 2);
 }
 

@@ -38,7 +38,8 @@ struct vector_field<Code, Plain, indices<Nth...>> {
 };
 
 /* Narrow integers stay narrow in an array; everything else is stored as its scalar is. */
-template <class Value, bool Narrow = (scalar<Value>::kind == family::integer && sizeof(Value) < 4)>
+template <class Value,
+          bool Narrow = (scalar<Value>::kind == family::integer && sizeof(Value) < 4 && !__is_class(Value))>
 struct element {
     using type = typename scalar<Value>::type;
     static constexpr char code = scalar<Value>::code;
@@ -47,7 +48,7 @@ struct element {
 template <class Value>
 struct element<Value, true> {
     using type = typename choose<sizeof(Value) == 1, unsigned char, unsigned short>::type;
-    static constexpr bool is_signed = scalar<Value>::plain(Value(-1)) < 0;
+    static constexpr bool is_signed = scalar<Value>::is_signed;
     static constexpr char code = scalar<Value>::code == WL_TYPE_BOOL ? WL_TYPE_BOOL
                                  : sizeof(Value) == 1                ? (is_signed ? WL_TYPE_I8 : WL_TYPE_U8)
                                                                      : (is_signed ? WL_TYPE_I16 : WL_TYPE_U16);

@@ -27,11 +27,12 @@
                                                           count > WL_MAX_VALUES ? WL_VALUES_CUT : "", source), \
                                                   list, count > WL_MAX_VALUES ? WL_MAX_VALUES : count))
 
-#define WL_ARRAY(source, pointer, count)                                                                            \
-    WL_IF_ON(WARPLOG_LEVEL_INFO, warplog_v1_write(WL_SITE(WL_SHAPE(WL_FORM_ARRAY, WARPLOG_LEVEL_INFO), "", source), \
-                                                  WL_LIST(wl_capture_array(pointer, WL_ELEMENT(*(pointer)),         \
-                                                                           sizeof *(pointer), WL_ARGUMENT(count))), \
-                                                  1))
+#define WL_ARRAY(source, pointer, count)                                                                          \
+    WL_IF_ON(WARPLOG_LEVEL_INFO,                                                                                  \
+             warplog_v1_write(WL_SITE(WL_SHAPE(WL_FORM_ARRAY, WARPLOG_LEVEL_INFO), "", source),                   \
+                              WL_LIST(wl_capture_array(pointer, WL_ELEMENT(*(pointer)), WL_ITEM_SIZE(*(pointer)), \
+                                                       WL_ARGUMENT(count))),                                      \
+                              1))
 
 #define WL_MARK(source, ...) WL_MESSAGE(WL_SHAPE(WL_FORM_MARK, WARPLOG_LEVEL_INFO), source, __VA_ARGS__)
 #define WL_MARK_CLEAR() warplog_v1_write(0, 0, 0)

@@ -196,7 +196,7 @@ WL_RUNS_WHERE_CALLED
 template <class Site, decltype(sizeof 0) FunctionSize, class Left, class Right, class Say>
 WL_BOTH constexpr bool wl_compare(Site, const char (&function)[FunctionSize], Left a, Right b, const Say &say)
 {
-    if (__builtin_expect(wl_holds<Site::wl_shape & 0xff>(a, b), 1))
+    if (__builtin_expect(wl_holds(Site::wl_shape & 0xff, a, b), 1))
         return true;
     say(wl_failed(Site(), function, a, b));
     return false;
@@ -265,7 +265,7 @@ WL_BOTH constexpr bool wl_compare(Site, const char (&function)[FunctionSize], Le
         auto wl_site = site;                                                                                    \
         auto wl_left = a;                                                                                       \
         auto wl_right = b;                                                                                      \
-        if (__builtin_expect(::warplog_v1::wl_holds<decltype(wl_site)::wl_shape & 0xff>(wl_left, wl_right), 1)) \
+        if (__builtin_expect(::warplog_v1::wl_holds(decltype(wl_site)::wl_shape & 0xff, wl_left, wl_right), 1)) \
             return true;                                                                                        \
         return ::warplog_v1::wl_failed(wl_site, wl_function, wl_left, wl_right)(__VA_ARGS__), false;            \
     }(__func__)
@@ -276,7 +276,7 @@ WL_BOTH constexpr bool wl_compare(Site, const char (&function)[FunctionSize], Le
 #else /* C++14 cannot evaluate a lambda at compile time, so a comparison that holds there stops short of it */
 #define WL_COMPARISON(has_message, shape, source, a, b, ...)                                          \
     ::warplog_v1::wl_result(                                                                          \
-        (::warplog_v1::wl_is_constant_evaluated() && ::warplog_v1::wl_holds<(shape) & 0xff>(a, b)) || \
+        (::warplog_v1::wl_is_constant_evaluated() && ::warplog_v1::wl_holds((shape) & 0xff, a, b)) || \
         WL_COMPARE_CALL(has_message, shape, source, a, b, __VA_ARGS__))
 #endif
 

@@ -25,7 +25,7 @@ WL_BOTH constexpr bool wl_result(bool passed)
 
 #define WL_UNUSED(...) ((void)(false && ::warplog_v1::wl_ignore(__VA_ARGS__)))
 #define WL_TRUTH(condition) ::warplog_v1::wl_result(static_cast<bool>(condition))
-#define WL_HOLDS(form, a, b) ::warplog_v1::wl_holds<form>(a, b)
+#define WL_HOLDS(form, a, b) ::warplog_v1::wl_holds(form, a, b)
 
 #else
 #include <warplog/internal/values_c.h>

@@ -15,12 +15,18 @@
 #define WL_DEVICE __device__ __forceinline__
 #define WL_ROLLED _Pragma("unroll 1")
 
-/* A template has one findable name with and without -rdc, and under NVRTC. */
+/* A template has one findable name with and without -rdc, and under NVRTC. Without -rdc, nvcc 12 makes
+ * the host's copy static, and gcc then has no use for the attribute. */
+#ifdef __CUDACC_RTC__
 template <int Version>
-#ifndef __CUDACC_RTC__
-__attribute__((visibility("hidden")))
-#endif
 __constant__ wl_channel warplog_channel;
+#else
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+template <int Version>
+__attribute__((visibility("hidden"))) __constant__ wl_channel warplog_channel;
+#pragma GCC diagnostic pop
+#endif
 
 namespace warplog_v1
 {

@@ -120,13 +120,16 @@ struct no_scalar {
     }
 };
 
+/* As in a call, narrow integers of either sign become int. */
 template <class Value, class Underlying = Value, bool Wide = (sizeof(Value) > 4),
           bool Signed = (sizeof(Value) < 4 || Underlying(-1) < Underlying(1))>
-using integer_as =
-    scalar_as<Value,
-              typename choose<Wide, typename choose<Signed, long long, wl_u64>::type,
-                              typename choose<Signed, int, wl_u32>::type>::type,
-              family::integer, Wide ? (Signed ? WL_TYPE_I64 : WL_TYPE_U64) : (Signed ? WL_TYPE_I32 : WL_TYPE_U32)>;
+struct integer_as
+    : scalar_as<Value,
+                typename choose<Wide, typename choose<Signed, long long, wl_u64>::type,
+                                typename choose<Signed, int, wl_u32>::type>::type,
+                family::integer, Wide ? (Signed ? WL_TYPE_I64 : WL_TYPE_U64) : (Signed ? WL_TYPE_I32 : WL_TYPE_U32)> {
+    static constexpr bool is_signed = Underlying(-1) < Underlying(1);
+};
 
 template <class Value, class = void>
 struct scalar : no_scalar<Value> {
@@ -182,6 +185,7 @@ struct scalar<decltype(nullptr)> : scalar_as<decltype(nullptr), address, family:
 };
 template <>
 struct scalar<bool> : scalar_as<bool, int, family::integer, WL_TYPE_BOOL> {
+    static constexpr bool is_signed = false;
 };
 template <>
 struct scalar<float> : scalar_as<float, float, family::floating, WL_TYPE_F32> {
@@ -343,12 +347,13 @@ WL_BOTH bool compare(int form, Left a, address b)
     return compare(form, a, (wl_u64)b);
 }
 
-template <int Form, class Left, class Right>
-WL_BOTH constexpr bool wl_holds(Left a, Right b)
+/* The form is no template argument, because gcc would then warn of NULL as an operand. */
+template <class Left, class Right>
+WL_BOTH constexpr bool wl_holds(int form, Left a, Right b)
 {
     static_assert(scalar<Left>::kind != family::unknown && scalar<Right>::kind != family::unknown,
                   "warplog: a comparison takes numbers, bool, enums and pointers");
-    return compare(Form, scalar<Left>::plain(a), scalar<Right>::plain(b));
+    return compare(form, scalar<Left>::plain(a), scalar<Right>::plain(b));
 }
 
 } // namespace warplog_v1

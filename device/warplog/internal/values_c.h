@@ -45,8 +45,18 @@ WL_CAPTURE(wl_capture_pointer, const volatile void *, WL_TYPE_POINTER, pointer, 
     char: (char)-1 < 0 ? WL_TYPE_I8 : WL_TYPE_U8, signed char: WL_TYPE_I8, unsigned char: WL_TYPE_U8, \
     short: WL_TYPE_I16, unsigned short: WL_TYPE_U16, int: WL_TYPE_I32, unsigned: WL_TYPE_U32,      \
     long: WL_TYPE_I64, unsigned long: WL_TYPE_U64, long long: WL_TYPE_I64, unsigned long long: WL_TYPE_U64, \
-    float: WL_TYPE_F32, double: WL_TYPE_F64, long double: (void)0, default: WL_TYPE_POINTER)
+    float: WL_TYPE_F32, double: WL_TYPE_F64, default: WL_TYPE_POINTER)
 // clang-format on
+
+/* The size of an array's item. The comma turns a row of a matrix into a pointer, and so tells it from one. */
+#define WL_ITEM_SIZE(x)                                                                                            \
+    (sizeof(x) + 0 * sizeof(struct {                                                                               \
+                     _Static_assert(WL_ELEMENT(x) != WL_TYPE_POINTER ||                                            \
+                                        (__builtin_classify_type(x) == __builtin_classify_type("") &&              \
+                                         __builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, (x)))),   \
+                                    "warplog: WARPLOG_ARRAY takes a pointer to numbers, bool, enums or pointers"); \
+                     char wl_member;                                                                               \
+                 }))
 
 WL_INLINE int wl_is_real(struct wl_host_argument value)
 {
