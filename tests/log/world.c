@@ -208,13 +208,15 @@ Test(world, a_disk_that_fills_up_leaves_a_sound_log_and_the_rest_on_the_console,
     enum { EACH = 250000 };
     struct outcome got =
         shell("(ulimit -f 20000; WARPLOG_FILE=x.wlog WARPLOG_CONSOLE=off WARPLOG_BUFFER_SIZE=64K log_writer 1 %d exit; "
-              "echo status $?) 2>&1 | cat",
+              "echo status $?) 2>&1 | tee console",
               EACH);
     struct tally tally = read_tally("x.wlog");
 
     cr_expect(strstr(got.out, "status 0") && count_of(got.out, "cannot write the log") == 1);
     cr_expect(tally.records > 0 && tally.records < EACH);
-    cr_expect_eq(tally.records + count_of(got.out, "writer.c:"), EACH);
+    /* A few may be in both: the console goes on showing records until the file has also taken the count of the loss. */
+    got = shell("warplog cat x.wlog | cat - console | grep writer.c: | sed 's/.* //' | sort -u");
+    cr_expect_eq(count_of(got.out, "\n"), EACH);
 }
 
 Test(world, a_file_limit_keeps_the_newest_records_the_first_failure_and_the_sum, .timeout = 120)
