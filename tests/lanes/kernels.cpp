@@ -136,7 +136,7 @@ void kernel_many_sites(void *count)
     using field = scalar_field_of<uint32_t>;
     static wl_site_memory sites[2 * WL_MAX_SITES];
 
-    for (uint32_t n = 0; n < *static_cast<uint32_t *>(count) && level_is_on(WARPLOG_LEVEL_INFO); n++)
+    for (uint32_t n = 0; n < *static_cast<uint32_t *>(count) && device_level_is_on(WARPLOG_LEVEL_INFO); n++)
         write_log(&sites[n], numbered_text{n}, payload<field, field, field>({0}, {n}, {entry_proof(0, n)}));
 }
 
