@@ -13,15 +13,15 @@ static int fits(const mxArray *array, mxClassID type)
            mxGetNumberOfElements(array) <= INT_MAX;
 }
 
-void mexFunction(int output_count, mxArray *outputs[], int input_count, const mxArray *inputs[])
+void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[])
 {
-    if (output_count > 1 || input_count != 2 || !fits(inputs[0], mxDOUBLE_CLASS) || !fits(inputs[1], mxINT32_CLASS))
+    if (nlhs > 1 || nrhs != 2 || !fits(prhs[0], mxDOUBLE_CLASS) || !fits(prhs[1], mxINT32_CLASS))
         mexErrMsgIdAndTxt("gather:usage", "usage: out = gather_mex(double(values), int32(index))");
 
-    int count = (int)mxGetNumberOfElements(inputs[1]);
-    outputs[0] = mxCreateDoubleMatrix(1, (mwSize)count, mxREAL);
-    struct gather_texts texts = gather(mxGetData(outputs[0]), mxGetData(inputs[0]),
-                                       (int)mxGetNumberOfElements(inputs[0]), mxGetData(inputs[1]), count);
+    int count = (int)mxGetNumberOfElements(prhs[1]);
+    plhs[0] = mxCreateDoubleMatrix(1, (mwSize)count, mxREAL);
+    struct gather_texts texts =
+        gather(mxGetData(plhs[0]), mxGetData(prhs[0]), (int)mxGetNumberOfElements(prhs[0]), mxGetData(prhs[1]), count);
 
     if (texts.lines)
         mexPrintf("%s", texts.lines);
