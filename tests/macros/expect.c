@@ -17,7 +17,7 @@ static int expected_count, wrong_count;
 static char pool[POOL_BYTES];
 static size_t pool_used;
 
-/* The records of a flush are heard only once all their messages are known. */
+/* Compared only after a flush, since the library's thread adds to them. */
 static char *heard[MAX_MESSAGES];
 static int heard_count;
 

@@ -32,8 +32,8 @@ __global__ void print(int *results)
     char made[] = "made %d at run time: %?\n";
 
     made[sizeof made - 3] = t % 2 ? 's' : 'p';
-    printf("t=%d %s %5.2f %e %c %lld %#x %.2s\n", t, names[t % 3], 0.25F * t, 1e10, 'a' + t % 26, -1LL << 40, 255U,
-           unended);
+    printf("t=%d %s %5.2f %e %c %lld %#x %.2s\n", t, names[t % 3], 0.25F * static_cast<float>(t), 1e10, 'a' + t % 26,
+           -1LL << 40, 255U, unended);
     std::printf(t % 3 ? "%d is no multiple of three\n" : "%d%% of three\n", journal().printf(checked(t + 1)));
     ::printf(made, t, t % 2 ? "odd" : reinterpret_cast<const char *>(0x10));
     if (t > 0)

@@ -27,7 +27,7 @@ struct host_arguments {
     wl_host_argument &add_type(char type)
     {
         *next = wl_host_argument();
-        next->type = (wl_u32)type;
+        next->type = (unsigned char)type;
         return *next++;
     }
 

@@ -127,7 +127,7 @@ WL_BOTH auto capture_members(const Value &vector, indices<0>)
 template <class Value, int... Nth>
 WL_BOTH auto capture_members(const Value &vector, indices<0, 1, Nth...>)
 {
-    using component = scalar<decltype(member(vector, indices<0>()))>;
+    using component = scalar<typename bare<decltype(vector.x)>::type>;
     static_assert(component::kind == family::integer || component::kind == family::floating,
                   "warplog: WARPLOG_VALUES takes vectors of numbers only");
     return vector_field<component::code, typename component::type, indices<0, 1, Nth...>>{

@@ -271,16 +271,6 @@ template <class Value>
 using members_of = decltype(count_members((Value *)nullptr, 0, 0, 0, 0));
 
 template <class Value>
-WL_BOTH auto member(const Value &vector, indices<0>)
-{
-    return vector.x;
-}
-template <class Value>
-WL_BOTH auto member(const Value &vector, indices<1>)
-{
-    return vector.y;
-}
-template <class Value>
 WL_BOTH auto member(const Value &vector, indices<2>)
 {
     return vector.z;
