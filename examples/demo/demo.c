@@ -32,7 +32,7 @@ static void gather_on_cpu(void)
 int main(void)
 {
     for (int i = 0; i < BLOCKS * THREADS; i++)
-        indices[i] = i < COUNT ? i * 7 % ROWS : 0x3f800000; /* beyond COUNT: whatever came next, here floats */
+        indices[i] = i < COUNT ? i * 7 % ROWS : -123456789; /* beyond COUNT: whatever came next */
 
     warplog_set("console", "warn");
     int error = warplog_start();

@@ -9,6 +9,7 @@
 #define FIRST_INTERVAL_NS (50 * WL_MILLISECOND)
 #define LAST_INTERVAL_NS (4 * WL_SECOND)
 #define START_PATIENCE_NS WL_MILLISECOND /* a GPU that is full may not run the kernel for long */
+#define FIRST_PATIENCE_NS (20 * WL_MILLISECOND) /* but one that is shared runs it within a few turns */
 #define LISTEN_NS 18000
 #define MOST_DRIFT_PPB 500000 /* beyond it, the host's clock was set */
 
@@ -46,10 +47,10 @@ static bool launch(struct wl_calibration *calibration)
 
 /* Each reading is late by its way across the bus, so the least difference is the truest. It counts only if the
  * probe was seen to change between two looks close together. */
-static bool listen(const uint64_t *probe, struct wl_clock *sample)
+static bool listen(const uint64_t *probe, int64_t patience_ns, struct wl_clock *sample)
 {
     int64_t before = wl_utc_ns();
-    int64_t deadline = wl_monotonic_ns() + START_PATIENCE_NS;
+    int64_t deadline = wl_monotonic_ns() + patience_ns;
     uint64_t last = wl_word_load(probe);
     bool heard = false;
 
@@ -83,7 +84,7 @@ bool wl_calibrate(struct wl_calibration *calibration)
     if (wl_monotonic_ns() < calibration->due_ns || calibration->launched_over == probe + 1 || !load(calibration))
         return false;
     bool launched = launch(calibration);
-    bool heard = launched && listen(calibration->probe, &sample);
+    bool heard = launched && listen(calibration->probe, calibration->clock.drift_ppb ? START_PATIENCE_NS : FIRST_PATIENCE_NS, &sample);
     calibration->launched_over = launched ? probe + 1 : 0;
 
     int64_t next = heard ? 3 * calibration->interval_ns : 3 * calibration->interval_ns / 2;

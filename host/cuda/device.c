@@ -53,19 +53,19 @@ static int make_ring(struct wl_device *device, uint64_t *address)
 /* The tables go before the epoch that sends sites to read them. */
 static void add_choice(struct wl_device *device, struct wl_copies *copies, struct wl_choice choice)
 {
-    uint32_t setting = choice.epoch << 4 | (uint32_t)choice.level;
+    uint32_t setting = (uint32_t)choice.level << WL_EPOCH_BITS | choice.epoch;
     bool is_new = choice.epoch != device->sent_epoch && (choice.filter || device->sent_epoch);
     struct wl_filter_tables *tables = is_new ? calloc(1, sizeof *tables) : NULL;
+    bool narrows = choice.filter && (choice.filter->blocks.count || choice.filter->threads.count);
+    uint32_t narrowed = narrows || device->channel.site_limit[0] != UINT64_MAX ? WL_SITE_NARROWED : 0;
 
     if (tables) {
-        const struct wl_filter *filter = choice.filter;
-        uint32_t narrowed = filter && (filter->blocks.count || filter->threads.count) ? WL_SITE_NARROWED : 0;
-        if (filter)
-            wl_filter_compile(filter, tables);
+        if (choice.filter)
+            wl_filter_compile(choice.filter, tables);
         wl_copy_in(copies, STATE_AT(device, filter), tables, sizeof *tables);
-        wl_copy_in(copies, STATE_AT(device, narrowed), &narrowed, sizeof narrowed);
         free(tables); /* a copy from pageable memory has read it by the time it returns */
     }
+    wl_copy_in(copies, STATE_AT(device, narrowed), &narrowed, sizeof narrowed);
     wl_copy_in(copies, STATE_AT(device, setting), &setting, sizeof setting);
     device->sent_epoch = choice.epoch;
 }

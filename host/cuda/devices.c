@@ -14,7 +14,7 @@
 enum { READY_SLOTS = 64, MOST_RETIRED = 4 };
 
 #define ANSWER_NS WL_SECOND
-#define FIRST_CALIBRATION_NS (10 * WL_MILLISECOND)
+#define FIRST_CALIBRATION_NS (30 * WL_MILLISECOND)
 #define NO_GPU UINT32_MAX /* in place of a context's id */
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

@@ -119,7 +119,7 @@ static bool take_block(struct wl_ring *ring, enum wl_stream index, uint64_t end,
     }
     if (run.stranger_cells && !wl_site_table_update(ring, run.stranger_site, out)) {
         stream->taken += run.stranger_cells;
-        wl_ring_count_loss(ring, WL_LOSS_DAMAGED, run.stranger_records);
+        wl_ring_count_loss(ring, run.stranger_site ? WL_LOSS_DAMAGED : WL_LOSS_SITE_TABLE, run.stranger_records);
     }
     return run.cells || run.stranger_cells;
 }

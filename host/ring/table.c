@@ -157,7 +157,7 @@ uint64_t wl_ring_written(struct wl_ring *ring)
 {
     uint64_t sum = 0;
 
-    for (uint32_t site = 1; site < WL_MAX_SITES; site++) {
+    for (uint32_t site = 0; site < WL_MAX_SITES; site++) {
         uint64_t *highest = &ring->sites[site].tallies[WL_TALLY_WRITTEN];
         *highest += excess(read_tally(ring, site, WL_TALLY_WRITTEN), *highest);
         sum += *highest;
@@ -168,7 +168,7 @@ uint64_t wl_ring_written(struct wl_ring *ring)
 
 void wl_ring_count_overwritten(struct wl_ring *ring, uint64_t written)
 {
-    uint64_t lost = excess(written, ring->streams[WL_STREAM_LOGS].delivered + ring->lost[WL_LOSS_DAMAGED]);
+    uint64_t lost = excess(written, ring->streams[WL_STREAM_LOGS].delivered + ring->lost[WL_LOSS_DAMAGED] + ring->lost[WL_LOSS_SITE_TABLE]);
 
     ring->lost[WL_LOSS_OVERWRITTEN] += excess(lost, ring->lost[WL_LOSS_OVERWRITTEN]);
 }

@@ -126,9 +126,26 @@ inline wl_u64 compare_and_swap(wl_u64 *word, wl_u64 expected, wl_u64 desired)
     return expected;
 }
 
-inline void increment(wl_u32 *word)
+inline wl_u64 load_acquire(const wl_u64 *from)
 {
-    fetch_add(word, 1);
+    return load(from);
+}
+
+inline void store_if(bool wanted, wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
+{
+    if (wanted)
+        store(to, a, b, c, tag);
+}
+
+inline wl_u64 fetch_add_if(bool wanted, wl_u64 *word, wl_u64 operand)
+{
+    return wanted ? fetch_add(word, operand) : operand;
+}
+
+template <class Target>
+inline Target *fresh(Target *member)
+{
+    return member;
 }
 
 inline void fence()

@@ -23,7 +23,8 @@ struct wl_control {
 
 enum {
     WL_TICK_SHIFT = 20, /* a tick is 2^20 ns, about a millisecond */
-    WL_LEASE_SHIFT = 21
+    WL_LEASE_SHIFT = 21,
+    WL_EPOCH_BITS = 29
 };
 
 enum wl_tally {
@@ -88,13 +89,14 @@ struct wl_gate {
 /* A site's word is epoch << 32 | site | flags. It holds while its epoch is not behind the state's. */
 struct wl_site_memory {
     wl_u64 word;
-    wl_u64 place; /* the describer's: site << 32 | offset of its text */
+    wl_u32 number; /* as in the word, but also while that is busy */
+    wl_u32 spare;
 };
 
 enum {
     WL_SITE_NUMBER = 0xffff,
     WL_SITE_HIDDEN = 1 << 16,   /* the filter leaves out its file */
-    WL_SITE_NARROWED = 1 << 17, /* the filter names blocks or threads */
+    WL_SITE_NARROWED = 1 << 17, /* the filter names blocks or threads, or logs have a site limit */
     WL_SITE_BUSY = 1 << 18      /* alone, with epoch 0: a thread is describing it */
 };
 
@@ -110,7 +112,7 @@ struct wl_state {
     struct wl_gate gates[WL_STREAMS];
     wl_u64 lease; /* the clock >> WL_LEASE_SHIFT << 32 | the setting as it was then */
     wl_u32 lease_apart[30];
-    wl_u32 setting;  /* host writes: epoch << 4 | level. A new ring or filter is a new epoch */
+    wl_u32 setting;  /* host writes: level << WL_EPOCH_BITS | epoch. A new ring or filter is a new epoch */
     wl_u32 narrowed; /* host writes: WL_SITE_NARROWED or 0 */
     wl_u32 failure_tick;
     wl_u32 spare;

@@ -95,8 +95,16 @@ WL_DEVICE void emit_as(indices<WL_FORM_CONDITION>, const Text &text, const Paylo
 template <class Text, class Payload>
 WL_DEVICE void emit_as(indices<WL_FORM_MARK>, const Text &text, const Payload &fields)
 {
-    if (attached())
-        write_mark(resolve<false>(&Text::storage().memory, channel().first_epoch, text), fields.words);
+    if (!attached())
+        return;
+    wl_site_memory *memory = &Text::storage().memory;
+    wl_u32 active = active_lanes();
+    wl_u64 word = load_cached(&memory->word);
+    if (__builtin_expect(is_stale<false>(word), 0)) {
+        word = renew<false>(memory, text);
+        join(active);
+    }
+    write_mark(active, (wl_u32)word, fields.words);
 }
 
 template <class Site, wl_u32 FunctionSize, class... Fields>
@@ -116,7 +124,7 @@ WL_DEVICE void device_clear_mark()
     const wl_u32 none[WL_CELL_WORDS] = {};
 
     if (attached())
-        write_mark(0, none);
+        write_mark(active_lanes(), 0, none);
 }
 
 } // namespace warplog_v1

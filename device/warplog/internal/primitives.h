@@ -36,6 +36,15 @@ WL_DEVICE const wl_channel &channel()
     return warplog_channel<WL_WIRE_VERSION>;
 }
 
+/* Reads one of the channel's pointers anew, so that no address made from it is hoisted out of the kernel's loops. */
+template <class Target>
+WL_DEVICE Target *fresh(Target *const &member)
+{
+    Target *value;
+    asm volatile("ld.const.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_constant(&member)));
+    return value;
+}
+
 #define WL_REGISTER(name, special)                                \
     WL_DEVICE wl_u32 name()                                       \
     {                                                             \
@@ -79,7 +88,9 @@ WL_DEVICE void pause()
 
 WL_DEVICE wl_u32 count_bits(wl_u32 bits)
 {
-    return (wl_u32)__popc(bits);
+    wl_u32 count;
+    asm volatile("popc.b32 %0, %1;" : "=r"(count) : "r"(bits));
+    return count;
 }
 
 WL_DEVICE wl_u32 lowest_bit(wl_u32 bits)
@@ -119,6 +130,21 @@ WL_DEVICE wl_u64 load_cached(const wl_u64 *from)
 {
     wl_u64 value;
     asm volatile("ld.global.ca.u64 %0, [%1];" : "=l"(value) : "l"(from));
+    return value;
+}
+
+WL_DEVICE wl_u32 load_cached(const wl_u32 *from)
+{
+    wl_u32 value;
+    asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(value) : "l"(from));
+    return value;
+}
+
+/* Later loads, cached ones too, see all that the storing thread had done before its fence. */
+WL_DEVICE wl_u64 load_acquire(const wl_u64 *from)
+{
+    wl_u64 value;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(from));
     return value;
 }
 
@@ -162,6 +188,20 @@ WL_DEVICE void store(unsigned char *to, wl_u32 value)
 WL_DEVICE void store(wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
 {
     asm volatile("st.volatile.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(to), "r"(a), "r"(b), "r"(c), "r"(tag));
+}
+
+/* These two do nothing where they are not wanted, without a branch. */
+WL_DEVICE void store_if(bool wanted, wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
+{
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.volatile.global.v4.u32 [%0], {%1, %2, %3, %4}; }"
+                 : : "l"(to), "r"(a), "r"(b), "r"(c), "r"(tag), "r"((wl_u32)wanted));
+}
+
+WL_DEVICE wl_u64 fetch_add_if(bool wanted, wl_u64 *word, wl_u64 operand)
+{
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p atom.global.add.u64 %0, [%1], %0; }"
+                 : "+l"(operand) : "l"(word), "r"((wl_u32)wanted));
+    return operand;
 }
 
 #define WL_ATOMIC(name, operation)                                                                        \

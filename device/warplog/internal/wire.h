@@ -132,8 +132,13 @@ struct wl_seed {
 /* Folding the product keeps the tag from being linear, which would let torn cells through. */
 WL_SHARED wl_u32 wl_mix(wl_u32 value, wl_u32 factor)
 {
+#ifdef __CUDA_ARCH__ /* spelled out, or the compiler multiplies twice */
+    asm("{ .reg .u64 p; .reg .u32 l, h; mul.wide.u32 p, %0, %1; mov.b64 {l, h}, p; xor.b32 %0, l, h; }" : "+r"(value) : "r"(factor));
+    return value;
+#else
     wl_u64 product = (wl_u64)value * factor;
     return (wl_u32)product ^ (wl_u32)(product >> 32);
+#endif
 }
 
 WL_SHARED wl_u32 wl_tag(struct wl_seed seed, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c)

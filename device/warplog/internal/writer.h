@@ -15,16 +15,28 @@ enum {
     DEADLINE_TICKS = 50   /* or this long after it was recorded */
 };
 
+WL_DEVICE void put_cell_at(bool wanted, wl_u32 stream, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 flip = 0)
+{
+    wl_u32 tag = wl_tag(channel().seed, position, a, b, c) ^ flip;
+
+    store_if(wanted, fresh(view(stream).cells) + (position & view(stream).mask), a, b, c, tag);
+}
+
 /* Where one lane's next cell goes. */
 struct cursor {
     wl_u32 stream, position, stride;
 
-    WL_DEVICE void put(wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 flip = 0)
+    WL_DEVICE void put(wl_u32 a, wl_u32 b, wl_u32 c)
     {
-        put_cell(view(stream).cells + (position & view(stream).mask), position, a, b, c, flip);
+        put_cell_at(true, stream, position, a, b, c);
         position += stride;
     }
 };
+
+WL_DEVICE bool leads(wl_u32 lanes)
+{
+    return (lanes & lanes_below()) == 0;
+}
 
 WL_DEVICE wl_u32 rank_among(wl_u32 lanes)
 {
@@ -36,105 +48,118 @@ WL_DEVICE wl_u32 pair(wl_u32 low, wl_u32 high)
     return low | high << 16;
 }
 
-/* The lanes share the head's cells, so that a full warp sends them as one store. The first turn is the
- * time's cell, since only the first lane has the time, and it need then be kept no longer. */
-WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, wl_u32 site_rows, wl_u32 lanes, wl_u64 time)
+/* Counts the group against its site's limit. All its lanes arrive. Returns those that are kept, or 0 if this
+ * one is not, and whether fewer than `firsts` records came before them. */
+WL_DEVICE wl_u32 apply_limit(const wl_site_memory *memory, wl_u32 lanes, const wl_u64 &limit, wl_u32 firsts, bool *first)
 {
-    wl_u32 a = (wl_u32)time;
-    wl_u32 b = (wl_u32)(time >> 32);
+    wl_u32 kept = 0;
 
-    WL_ROLLED
-    for (wl_u32 turn = rank_among(lanes); turn < WL_HEAD_CELLS; turn += count_bits(lanes)) {
-        wl_u32 c = launch();
-        if (turn == 1) {
-            c = linear_thread() & ~31U;
-            a = site_rows;
-            b = lanes;
-        }
-        if (turn == 3) {
-            a = block_x();
-            b = pair(block_y(), block_z());
-            c = grid_size_x();
-        }
-        if (turn == 2) {
-            a = pair(grid_size_y(), grid_size_z());
-            b = block_size_x();
-            c = pair(block_size_y(), block_size_z());
-        }
-        cursor{stream, position + (turn ^ 1), 0}.put(a, b, c, turn == 1 ? WL_TAG_HEAD : 0);
-    }
-}
-
-/* Counts the group against its site's limit. All its lanes arrive. Returns those that are kept, and
- * whether fewer than `firsts` records came before them. */
-WL_DEVICE wl_u32 apply_limit(wl_u32 site, wl_u32 lanes, wl_u64 limit, wl_u32 firsts, bool *first)
-{
-    wl_u32 verdict = 0;
-
-    if (rank_among(lanes) == 0) {
-        wl_u64 before = add_to_tally(tally_index(site, WL_TALLY_SEEN), count_bits(lanes));
+    if (leads(lanes)) {
+        wl_u64 before = add_to_tally(tally_index(memory, WL_TALLY_SEEN), count_bits(lanes));
         if (before < limit)
-            verdict = (limit - before < 32 ? (wl_u32)(limit - before) : 32) | (before < firsts ? 64 : 0);
-        mirror_tally(tally_index(site, WL_TALLY_SEEN));
+            kept = (limit - before < 32 ? (wl_u32)(limit - before) : 32) | (before < firsts ? 64 : 0);
+        mirror_tally(memory, WL_TALLY_SEEN);
     }
-    verdict = shuffle(lanes, verdict, lowest_bit(lanes));
-    *first = verdict >= 64;
-    return ballot(lanes, rank_among(lanes) < (verdict & 63));
+    kept = shuffle(lanes, kept, lowest_bit(lanes));
+    *first = kept >= 64;
+    lanes = ballot(lanes, rank_among(lanes) < (kept & 63));
+    return lanes >> lane() & 1 ? lanes : 0;
 }
 
-/* Writes this lane's record, in a group with the lanes that are here with the same site and size.
- * `firsts` is 0 for a log. A Payload has rows() and put(cursor &). */
-template <bool Failure, class Payload>
-WL_DEVICE void write_record(wl_u32 site, wl_u32 firsts, const Payload &payload)
+/* In the order that lets go of the most values soonest. There is no branch, so that the stores' work overlaps. */
+WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, wl_u64 time, const wl_site_memory *memory, group_size size)
 {
-    wl_u32 site_rows = pair(site, payload.rows());
-    wl_u32 lanes = payload.rows() > WL_MAX_SHARED_ROWS ? 1U << lane() : match(active_lanes(), site_rows);
-    wl_u32 stream = WL_STREAM_LOGS;
+    bool leader = leads(size.lanes);
 
-    if (Failure || __builtin_expect(channel().site_limit[0] != ~(wl_u64)0 && site != 0, 0)) {
-        bool first = false;
-        lanes = apply_limit(site, lanes, channel().site_limit[Failure], firsts, &first);
-        if (!(lanes >> lane() & 1))
-            return;
-        if (Failure)
-            stream = first ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES;
-    }
+    put_cell_at(leader, stream, position + 1, (wl_u32)time, (wl_u32)(time >> 32), launch());
+    put_cell_at(leader, stream, position, pair(site_number(memory), size.rows), size.lanes, linear_thread() & ~31U, WL_TAG_HEAD);
+    put_cell_at(leader, stream, position + 2, block_x(), pair(block_y(), block_z()), grid_size_x());
+    put_cell_at(leader, stream, position + 3, pair(grid_size_y(), grid_size_z()), block_size_x(), pair(block_size_y(), block_size_z()));
+}
 
-    ticket claimed = {};
-    if (rank_among(lanes) == 0 && site != 0)
-        claimed = claim(stream, WL_HEAD_CELLS + payload.rows() * count_bits(lanes));
-    wl_u32 position = shuffle(lanes, claimed.position, lowest_bit(lanes));
-    bool admitted = ballot(lanes, claimed.admitted) != 0;
+/* All the group's lanes arrive. Returns whether it found room. A Payload has rows() and put(cursor &). */
+template <class Payload>
+WL_DEVICE bool put_group(wl_u32 stream, const wl_site_memory *memory, wl_u32 lanes, const Payload &payload)
+{
+    const group_size size = {payload.rows(), lanes};
 
-    if (admitted) {
-        put_head(stream, position, site_rows, lanes, claimed.time);
-        cursor rows = {stream, position + WL_HEAD_CELLS + rank_among(lanes), count_bits(lanes)};
-        payload.put(rows);
-        join(lanes); /* no lane returns, and perhaps faults, before the group is whole */
+    for (;;) {
+        /* Read before the claim, so that merging the streams by time keeps each thread's order. */
+        wl_u64 time = clock_ns();
+        wl_u64 word = claim_if(leads(lanes), stream, size);
+        wl_u32 position = shuffle(lanes, (wl_u32)(word >> 32), lowest_bit(lanes));
+        int room = room_of(shuffle(lanes, (wl_u32)word, lowest_bit(lanes)));
+
+        if (__builtin_expect(room >= (int)size.cells(), 1)) {
+            put_head(stream, position, time, memory, size);
+            cursor rows = {stream, position + WL_HEAD_CELLS + rank_among(lanes), count_bits(lanes)};
+            payload.put(rows);
+            return true;
+        }
+        if (ballot(lanes, leads(lanes) && !await_gate(stream, position, room, size)))
+            return false;
     }
-    if (__builtin_expect(!admitted || (!Failure && view(WL_STREAM_LOGS).overwrites), 0) &&
-        rank_among(lanes) == 0) {
-        wl_u32 index = tally_index(site, admitted ? WL_TALLY_WRITTEN : WL_TALLY_DROPPED);
-        add_to_tally(index, count_bits(lanes));
-        mirror_tally(index);
+}
+
+/* The same, counting what is dropped, or written where it may be overwritten. */
+template <class Payload>
+WL_DEVICE void write_group(wl_u32 stream, const wl_site_memory *memory, wl_u32 lanes, const Payload &payload)
+{
+    bool written = put_group(stream, memory, lanes, payload);
+    wl_u32 tally = written ? WL_TALLY_WRITTEN : WL_TALLY_DROPPED;
+
+    if (__builtin_expect(written && (stream != WL_STREAM_LOGS || !view(WL_STREAM_LOGS).overwrites), 1))
+        return;
+    join(lanes); /* a record is stored before it is counted as written */
+    if (leads(lanes)) {
+        add_to_tally(tally_index(memory, tally), count_bits(lanes));
+        mirror_tally(memory, tally);
     }
+}
+
+/* Which of the `active` lanes, all of which arrive, are at this site with a record of this size. */
+WL_DEVICE wl_u32 find_group(wl_u32 active, const wl_site_memory *memory, wl_u32 rows)
+{
+    return match(active, (wl_u32)(wl_u64)memory ^ (rows > WL_MAX_SHARED_ROWS ? WL_MAX_SHARED_ROWS + 1 + lane() : rows) << 26);
+}
+
+/* For a site that is new, filtered or limited. All the active lanes arrive. Returns this lane's group, less those
+ * that are not to write, or 0 if this lane is one of those. */
+template <class Text>
+WL_DEVICE wl_u32 sift(wl_u32 active, wl_site_memory *memory, const Text &text, wl_u32 rows)
+{
+    wl_u32 site = resolve<true>(memory, text);
+    bool wanted = site <= WL_SITE_NUMBER || (!(site & WL_SITE_HIDDEN) && filter_takes_thread());
+    wl_u32 lanes = find_group(active, wanted ? memory : nullptr, rows);
+    bool first = false;
+
+    if (wanted && channel().site_limit[0] != ~(wl_u64)0 && site_number(memory) != 0)
+        return apply_limit(memory, lanes, channel().site_limit[0], 0, &first);
+    return wanted ? lanes : 0;
 }
 
 /* For a log whose level is on. */
 template <class Text, class Payload>
 WL_DEVICE void write_log(wl_site_memory *memory, const Text &text, const Payload &payload)
 {
-    wl_u32 site = resolve<true>(memory, leased_epoch(), text);
+    wl_u64 word = load_cached(&memory->word);
+    bool unusual = is_stale<true>(word) || (wl_u32)word > WL_SITE_NUMBER;
+    wl_u32 active = active_lanes();
+    wl_u32 lanes = find_group(active, memory, payload.rows());
 
-    if (__builtin_expect(site > WL_SITE_NUMBER, 0) && ((site & WL_SITE_HIDDEN) || !filter_takes_thread()))
-        return;
-    write_record<false>(site & WL_SITE_NUMBER, 0, payload);
+    if (__builtin_expect(ballot(active, unusual) != 0, 0))
+        lanes = sift(active, memory, text, payload.rows());
+    if (lanes)
+        write_group(WL_STREAM_LOGS, memory, lanes, payload);
+    /* [whole] No lane returns, and perhaps faults, before its group is whole. And the hardware does not bring lanes
+     * together again once some have spun, so without this the kernel would go on in pieces. */
+    join(active);
 }
 
 /* Gives other threads time to record their failures. Ends within DEADLINE_TICKS. */
 WL_DEVICE void await_other_failures()
 {
-    wl_u32 *latest = &channel().state->failure_tick;
+    wl_u32 *latest = &state()->failure_tick;
     wl_u32 start = tick();
 
     store(latest, start);
@@ -149,8 +174,13 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
     bool stops = (text.shape() & WL_SHAPE_FATAL) || channel().checks_stop;
 
     if (attached()) {
-        wl_u32 site = resolve<false>(memory, channel().first_epoch, text);
-        write_record<true>(site, stops ? FIRST_ASSERTS : 1, payload);
+        wl_u32 active = active_lanes();
+        resolve<false>(memory, text);
+        bool first = false;
+        wl_u32 lanes = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1], stops ? FIRST_ASSERTS : 1, &first);
+        if (lanes)
+            write_group(first ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES, memory, lanes, payload);
+        join(active); /* [whole] */
         fence();
         if (stops)
             await_other_failures();
@@ -158,8 +188,8 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
     return stops;
 }
 
-/* The lowest lane that is here marks for its warp. Site 0 clears the mark. */
-WL_DEVICE void write_mark(wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
+/* The lowest of the lanes marks for its warp. Site 0 clears the mark. */
+WL_DEVICE void write_mark(wl_u32 active, wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
 {
     wl_u64 time = clock_ns() >> WL_MARK_TIME_SHIFT;
     const wl_mark mark = {
@@ -173,9 +203,9 @@ WL_DEVICE void write_mark(wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
     };
     wl_u32 tag = wl_mark_tag(channel().seed, &mark);
     wl_cell *cells =
-        channel().marks + (multiprocessor() * WL_WARPS_PER_SM + warp_slot()) % WL_MARK_SLOTS * WL_MARK_CELLS;
+        fresh(channel().marks) + (multiprocessor() * WL_WARPS_PER_SM + warp_slot()) % WL_MARK_SLOTS * WL_MARK_CELLS;
 
-    if ((active_lanes() & lanes_below()) == 0) {
+    if ((active & lanes_below()) == 0) {
         store(cells, mark.time_low, mark.time_sizes, mark.site_thread, tag);
         store(cells + 1, mark.launch, mark.block_x, mark.block_yz, tag);
         store(cells + 2, values[0], values[1], values[2], tag);

@@ -7,7 +7,7 @@
 #include "harness.cuh"
 
 enum { CALLS = 101, WAKES = 15 };
-enum class by { builtin, log, mark };
+enum class by { nothing, builtin, log, mark };
 
 /* One warp, alone on the GPU. */
 template <by Way>
@@ -24,23 +24,26 @@ __global__ void timed_calls(volatile unsigned *cycles)
             WARPLOG_INFO(RECORD, i, (int)threadIdx.x, (float)i);
         if constexpr (Way == by::mark)
             WARPLOG_MARK(RECORD, i, (int)threadIdx.x, (float)i);
-        __syncwarp(__activemask());
         each[i] = (unsigned)(clock64() - start);
     }
     for (int i = 0; i < CALLS; i++)
         cycles[i] = each[i];
 }
 
+/* Less what it takes to read the clock twice. */
 template <by Way>
 static samples cycles_of(unsigned lanes)
 {
     volatile unsigned *cycles = shared_words();
+    double reading = 0;
     int call = 0;
 
+    if constexpr (Way != by::nothing)
+        reading = cycles_of<by::nothing>(lanes).median();
     for (int run = 0; run < 2; run++)
         timed_calls<Way><<<1, lanes>>>(cycles);
     CUDA(cudaDeviceSynchronize());
-    return repeat(CALLS, [&] { return cycles[call++]; });
+    return repeat(CALLS, [&] { return cycles[call++] - reading; });
 }
 
 static void measure_cycles(const char *what, unsigned lanes)
@@ -80,6 +83,19 @@ static long file_size(const char *path)
     return stat(path, &status) == 0 ? status.st_size : 0;
 }
 
+static void await_line(int pipe_end, const std::string &line)
+{
+    std::string seen;
+
+    for (double start = seconds(); seen.find(line) == std::string::npos; fflush(stdout)) {
+        pollfd console = {pipe_end, POLLIN, 0};
+        char bytes[4096];
+        REQUIRE(seconds() - start < 2);
+        if (poll(&console, 1, 0) > 0)
+            seen.append(bytes, (size_t)std::max<ssize_t>(read(pipe_end, bytes, sizeof bytes), 0));
+    }
+}
+
 template <by Way>
 static samples latency()
 {
@@ -90,16 +106,13 @@ static samples latency()
     redirection out(ends[1]);
     on_cue<Way><<<1, 1>>>(flag);
     samples measured = repeat(WAKES, [&] {
-        pollfd console = {ends[0], POLLIN, 0};
-        char line[256];
+        std::string line = "i=" + std::to_string(*flag + 1) + " t=0 x=0.500000\n";
         usleep(150000 + *flag * 7919 % 100 * 1000);
         long size = file_size(warplog_path());
         double start = seconds();
         *flag = *flag + 1;
-        while (poll(&console, 1, 0) == 0 && seconds() - start < 2)
-            fflush(stdout);
+        await_line(ends[0], line);
         double delay = seconds() - start;
-        REQUIRE(console.revents && read(ends[0], line, sizeof line) > 0);
         REQUIRE(Way == by::builtin || file_size(warplog_path()) > size);
         return delay;
     });
