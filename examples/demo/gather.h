@@ -9,7 +9,7 @@ enum { ROWS = 100, COUNT = 250, THREADS = 64, BLOCKS = (COUNT + THREADS - 1) / T
 #ifdef __CUDACC__
 __device__
 #endif
-static inline void gather_one(float *out, const float *table, const int *indices, int i)
+    static inline void gather_one(float *out, const float *table, const int *indices, int i)
 {
     /* The bug: nothing here returns when i >= COUNT. */
     int row = indices[i];
@@ -22,6 +22,6 @@ static inline void gather_one(float *out, const float *table, const int *indices
 #ifdef __cplusplus
 extern "C"
 #endif
-int gather_on_gpu(const int *indices);
+    int gather_on_gpu(const int *indices);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define FIRST_INTERVAL_NS (50 * WL_MILLISECOND)
 #define LAST_INTERVAL_NS (4 * WL_SECOND)
-#define START_PATIENCE_NS WL_MILLISECOND /* a GPU that is full may not run the kernel for long */
+#define START_PATIENCE_NS WL_MILLISECOND        /* a GPU that is full may not run the kernel for long */
 #define FIRST_PATIENCE_NS (20 * WL_MILLISECOND) /* but one that is shared runs it within a few turns */
 #define LISTEN_NS 18000
 #define MOST_DRIFT_PPB 500000 /* beyond it, the host's clock was set */
@@ -84,7 +84,8 @@ bool wl_calibrate(struct wl_calibration *calibration)
     if (wl_monotonic_ns() < calibration->due_ns || calibration->launched_over == probe + 1 || !load(calibration))
         return false;
     bool launched = launch(calibration);
-    bool heard = launched && listen(calibration->probe, calibration->clock.drift_ppb ? START_PATIENCE_NS : FIRST_PATIENCE_NS, &sample);
+    bool heard = launched && listen(calibration->probe,
+                                    calibration->clock.drift_ppb ? START_PATIENCE_NS : FIRST_PATIENCE_NS, &sample);
     calibration->launched_over = launched ? probe + 1 : 0;
 
     int64_t next = heard ? 3 * calibration->interval_ns : 3 * calibration->interval_ns / 2;

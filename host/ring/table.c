@@ -168,7 +168,8 @@ uint64_t wl_ring_written(struct wl_ring *ring)
 
 void wl_ring_count_overwritten(struct wl_ring *ring, uint64_t written)
 {
-    uint64_t lost = excess(written, ring->streams[WL_STREAM_LOGS].delivered + ring->lost[WL_LOSS_DAMAGED] + ring->lost[WL_LOSS_SITE_TABLE]);
+    uint64_t lost = excess(written, ring->streams[WL_STREAM_LOGS].delivered + ring->lost[WL_LOSS_DAMAGED] +
+                                        ring->lost[WL_LOSS_SITE_TABLE]);
 
     ring->lost[WL_LOSS_OVERWRITTEN] += excess(lost, ring->lost[WL_LOSS_OVERWRITTEN]);
 }

@@ -78,5 +78,6 @@ Test(faults, the_demo_report_shows_the_index_the_thread_and_the_error)
     struct outcome report = shell("warplog report gpu.wlog");
     EXPECT(report.status, ==, 1);
     cr_expect(count_of(report.out, "row=-123456789") && count_of(report.out, "b[3,0,0] t[58,0,0]") &&
-                  count_of(report.out, "CUDA_ERROR_ILLEGAL_ADDRESS"), "%s", report.out);
+                  count_of(report.out, "CUDA_ERROR_ILLEGAL_ADDRESS"),
+              "%s", report.out);
 }

@@ -75,7 +75,8 @@ Test(losses, random_bytes_over_the_ring_make_no_false_record)
     expect_scribble_reported("scribble random");
 }
 
-/* A process whose kernel logs without end. flags[0] stops it, and flags[1 + warp] counts the calls that have returned. */
+/* A process whose kernel logs without end. flags[0] stops it, and flags[1 + warp] counts the calls that have returned.
+ */
 struct endless {
     pid_t pid;
     volatile uint32_t *flags;
@@ -126,10 +127,10 @@ static void kill_at_random(uint32_t seed, const char *settings)
     }
 }
 
-#define KILL_TEST(seed, size) \
+#define KILL_TEST(seed, size)                                   \
     Test(losses, every_returned_call_survives_ten_kills_##seed) \
-    { \
-        kill_at_random(seed, "WARPLOG_BUFFER_SIZE=" size); \
+    {                                                           \
+        kill_at_random(seed, "WARPLOG_BUFFER_SIZE=" size);      \
     }
 
 KILL_TEST(1, "16M")

@@ -68,7 +68,8 @@ static void count_group(struct tally *tally, uint32_t *next, const struct wl_gro
 struct tally read_stamps(uint32_t id_period)
 {
     static uint32_t next[MOST_IDS];
-    struct wl_reader *reader = wl_reader_open((const char *[]){"gpu.wlog"}, 1, &(struct wl_reader_options){.ring_dir = rings});
+    struct wl_reader *reader =
+        wl_reader_open((const char *[]){"gpu.wlog"}, 1, &(struct wl_reader_options){.ring_dir = rings});
 
     cr_assert(reader != NULL);
     EXPECT(wl_reader_status(reader), ==, 0);

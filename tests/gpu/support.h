@@ -9,10 +9,10 @@
 #include "support/command.h"
 
 /* Compares two integers, and shows both if it fails. */
-#define EXPECT(a, relation, b) \
-    do { \
-        long long left = (long long)(a); \
-        long long right = (long long)(b); \
+#define EXPECT(a, relation, b)                                                          \
+    do {                                                                                \
+        long long left = (long long)(a);                                                \
+        long long right = (long long)(b);                                               \
         cr_expect(left relation right, "%s: %lld %s %lld", #a, left, #relation, right); \
     } while (0)
 

@@ -79,8 +79,8 @@ WL_SHARED wl_u32 wl_mark_tag(struct wl_seed seed, const struct wl_mark *mark)
 #define WL_GATE_BIAS 0x80000000U
 
 struct wl_gate {
-    wl_u64 word;      /* position << 32 | room + WL_GATE_BIAS. Closed while the room is negative */
-    wl_u64 closed_at; /* the owner's, as in wl_control */
+    wl_u64 word;                        /* position << 32 | room + WL_GATE_BIAS. Closed while the room is negative */
+    wl_u64 closed_at;                   /* the owner's, as in wl_control */
     wl_u32 stalled_grant, stalled_tick; /* the owner's: the last grant that was too small, and since when */
     wl_u32 refusals;
     wl_u32 apart[25];

@@ -100,7 +100,7 @@ WL_DEVICE void emit_as(indices<WL_FORM_MARK>, const Text &text, const Payload &f
     wl_site_memory *memory = &Text::storage().memory;
     wl_u32 active = active_lanes();
     wl_u64 word = load_cached(&memory->word);
-    if (__builtin_expect(is_stale<false>(word), 0)) {
+    if (__builtin_expect(ballot(active, is_stale<false>(word)) != 0, 0)) {
         word = renew<false>(memory, text);
         join(active);
     }

@@ -75,7 +75,8 @@ WL_DEVICE bool reopen(wl_u32 stream, wl_u32 position, group_size size)
     publish_position(stream, position);
 
     /* [reuse] Pairs with wl_ring_release(): cells are in the log before they are granted again. */
-    wl_u64 grant = view(stream).overwrites ? position + view(stream).mask + 1 : load(&fresh(view(stream).control)->grant);
+    wl_u64 grant =
+        view(stream).overwrites ? position + view(stream).mask + 1 : load(&fresh(view(stream).control)->grant);
     wl_u32 room = (wl_u32)grant - position;
     if (room > view(stream).mask + 1) /* a faulty kernel wrote on the grant; the host will mend it */
         room = 0;

@@ -194,13 +194,15 @@ WL_DEVICE void store(wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
 WL_DEVICE void store_if(bool wanted, wl_cell *to, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 tag)
 {
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.volatile.global.v4.u32 [%0], {%1, %2, %3, %4}; }"
-                 : : "l"(to), "r"(a), "r"(b), "r"(c), "r"(tag), "r"((wl_u32)wanted));
+                 :
+                 : "l"(to), "r"(a), "r"(b), "r"(c), "r"(tag), "r"((wl_u32)wanted));
 }
 
 WL_DEVICE wl_u64 fetch_add_if(bool wanted, wl_u64 *word, wl_u64 operand)
 {
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p atom.global.add.u64 %0, [%1], %0; }"
-                 : "+l"(operand) : "l"(word), "r"((wl_u32)wanted));
+                 : "+l"(operand)
+                 : "l"(word), "r"((wl_u32)wanted));
     return operand;
 }
 

@@ -68,7 +68,8 @@ WL_DEVICE void describe(wl_site_memory *memory, const Text &text)
         hash = wl_text_hash(hash, byte);
     }
     wl_u32 index = load(&memory->number) * WL_SLOT_CELLS;
-    put_cell(fresh(channel().slots) + index, index ^ hash, (wl_u32)place, text.line(), text.shape() | text.size() << WL_SHAPE_BITS);
+    put_cell(fresh(channel().slots) + index, index ^ hash, (wl_u32)place, text.line(),
+             text.shape() | text.size() << WL_SHAPE_BITS);
 }
 
 template <class Text>

@@ -133,7 +133,9 @@ struct wl_seed {
 WL_SHARED wl_u32 wl_mix(wl_u32 value, wl_u32 factor)
 {
 #ifdef __CUDA_ARCH__ /* spelled out, or the compiler multiplies twice */
-    asm("{ .reg .u64 p; .reg .u32 l, h; mul.wide.u32 p, %0, %1; mov.b64 {l, h}, p; xor.b32 %0, l, h; }" : "+r"(value) : "r"(factor));
+    asm("{ .reg .u64 p; .reg .u32 l, h; mul.wide.u32 p, %0, %1; mov.b64 {l, h}, p; xor.b32 %0, l, h; }"
+        : "+r"(value)
+        : "r"(factor));
     return value;
 #else
     wl_u64 product = (wl_u64)value * factor;

@@ -50,7 +50,8 @@ WL_DEVICE wl_u32 pair(wl_u32 low, wl_u32 high)
 
 /* Counts the group against its site's limit. All its lanes arrive. Returns those that are kept, or 0 if this
  * one is not, and whether fewer than `firsts` records came before them. */
-WL_DEVICE wl_u32 apply_limit(const wl_site_memory *memory, wl_u32 lanes, const wl_u64 &limit, wl_u32 firsts, bool *first)
+WL_DEVICE wl_u32 apply_limit(const wl_site_memory *memory, wl_u32 lanes, const wl_u64 &limit, wl_u32 firsts,
+                             bool *first)
 {
     wl_u32 kept = 0;
 
@@ -72,9 +73,11 @@ WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, wl_u64 time, const wl_si
     bool leader = leads(size.lanes);
 
     put_cell_at(leader, stream, position + 1, (wl_u32)time, (wl_u32)(time >> 32), launch());
-    put_cell_at(leader, stream, position, pair(site_number(memory), size.rows), size.lanes, linear_thread() & ~31U, WL_TAG_HEAD);
+    put_cell_at(leader, stream, position, pair(site_number(memory), size.rows), size.lanes, linear_thread() & ~31U,
+                WL_TAG_HEAD);
     put_cell_at(leader, stream, position + 2, block_x(), pair(block_y(), block_z()), grid_size_x());
-    put_cell_at(leader, stream, position + 3, pair(grid_size_y(), grid_size_z()), block_size_x(), pair(block_size_y(), block_size_z()));
+    put_cell_at(leader, stream, position + 3, pair(grid_size_y(), grid_size_z()), block_size_x(),
+                pair(block_size_y(), block_size_z()));
 }
 
 /* All the group's lanes arrive. Returns whether it found room. A Payload has rows() and put(cursor &). */
@@ -120,7 +123,8 @@ WL_DEVICE void write_group(wl_u32 stream, const wl_site_memory *memory, wl_u32 l
 /* Which of the `active` lanes, all of which arrive, are at this site with a record of this size. */
 WL_DEVICE wl_u32 find_group(wl_u32 active, const wl_site_memory *memory, wl_u32 rows)
 {
-    return match(active, (wl_u32)(wl_u64)memory ^ (rows > WL_MAX_SHARED_ROWS ? WL_MAX_SHARED_ROWS + 1 + lane() : rows) << 26);
+    return match(active, (wl_u32)(wl_u64)memory ^ (rows > WL_MAX_SHARED_ROWS ? WL_MAX_SHARED_ROWS + 1 + lane() : rows)
+                                                      << 26);
 }
 
 /* For a site that is new, filtered or limited. All the active lanes arrive. Returns this lane's group, less those
@@ -177,7 +181,8 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
         wl_u32 active = active_lanes();
         resolve<false>(memory, text);
         bool first = false;
-        wl_u32 lanes = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1], stops ? FIRST_ASSERTS : 1, &first);
+        wl_u32 lanes = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1],
+                                   stops ? FIRST_ASSERTS : 1, &first);
         if (lanes)
             write_group(first ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES, memory, lanes, payload);
         join(active); /* [whole] */

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "harness.cuh"
@@ -55,7 +56,8 @@ static void measure_cycles(const char *what, unsigned lanes)
 
     fflush(stdout);
     text.require_lines(2 * CALLS * lanes);
-    row("| Cycles in one call, %s | %s | %s | 1/%.0f |", what, builtin.show("cycles").c_str(), ours.show("cycles").c_str(), builtin.median() / ours.median());
+    row("| Cycles in one call, %s | %s | %s | 1/%.0f |", what, builtin.show("cycles").c_str(),
+        ours.show("cycles").c_str(), builtin.median() / ours.median());
     if (lanes == 32)
         row("| Cycles in one mark | | %s | |", cycles_of<by::mark>(lanes).show("cycles").c_str());
     log.finish(2 * CALLS * lanes);
@@ -131,7 +133,8 @@ void measure_delays()
     logging log("", "info");
     samples ours = latency<by::log>();
     log.finish(WAKES);
-    row("| From a running kernel to the file and the console, after a quiet spell | %s | %s | 1/%.0f |", builtin.show("ms", 1e3).c_str(), ours.show("ms", 1e3).c_str(), builtin.median() / ours.median());
+    row("| From a running kernel to the file and the console, after a quiet spell | %s | %s | 1/%.0f |",
+        builtin.show("ms", 1e3).c_str(), ours.show("ms", 1e3).c_str(), builtin.median() / ours.median());
 }
 
 __global__ void failing_kernel(int limit)
@@ -178,12 +181,15 @@ void measure_process()
             REQUIRE(fscanf(child, "%lf", &list.emplace_back()) == 1);
         pclose(child);
     }
-    auto sorted = [&](size_t which) { return repeat(5, [&, next = size_t(0)]() mutable { return figures[which][next++]; }); };
+    auto sorted = [&](size_t which) {
+        return repeat(5, [&, next = size_t(0)]() mutable { return figures[which][next++]; });
+    };
 
     row("\n| The process | |\n|---|---|");
     row("| `warplog_start`, once the context exists | %s |", sorted(0).show("ms", 1e3).c_str());
     row("| `warplog_start` with nothing new to do | %s |", sorted(1).show("ns", 1e9).c_str());
-    row("| From a launch in which 245,760 threads fail an assert until the host has the error | %s |", sorted(2).show("ms", 1e3).c_str());
+    row("| From a launch in which 245,760 threads fail an assert until the host has the error | %s |",
+        sorted(2).show("ms", 1e3).c_str());
     row("| Idle, with a context and no warplog | %s |", repeat(3, share_of_a_core).show("% of a core", 100).c_str());
     logging log;
     sleep(1);

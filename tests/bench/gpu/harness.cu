@@ -26,7 +26,8 @@ std::string samples::show(const char *unit, double scale) const
     int decimals = middle >= 100 ? 0 : middle >= 10 ? 1 : middle >= 1 ? 2 : 3;
     char text[128];
 
-    snprintf(text, sizeof text, "%.*f %s (%.*f to %.*f)", decimals, middle, unit, decimals, values.front() * scale, decimals, values.back() * scale);
+    snprintf(text, sizeof text, "%.*f %s (%.*f to %.*f)", decimals, middle, unit, decimals, values.front() * scale,
+             decimals, values.back() * scale);
     return text;
 }
 

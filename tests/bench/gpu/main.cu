@@ -8,7 +8,11 @@
 static const struct {
     const char *name;
     void (*measure)();
-} sections[] = {{"rates", measure_rates}, {"delays", measure_delays}, {"overheads", measure_overheads}, {"process", measure_process}, {"tuning", measure_tuning}};
+} sections[] = {{"rates", measure_rates},
+                {"delays", measure_delays},
+                {"overheads", measure_overheads},
+                {"process", measure_process},
+                {"tuning", measure_tuning}};
 
 static bool is_asked(const char *name, int argc, char **argv)
 {
@@ -37,7 +41,8 @@ int main(int argc, char **argv)
         return 2;
     }
     CUDA(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1 << 30));
-    row("%s, CUDA %d.%d, %ld host cores. Medians, with the least and the most.", card.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, sysconf(_SC_NPROCESSORS_ONLN));
+    row("%s, CUDA %d.%d, %ld host cores. Medians, with the least and the most.", card.name, CUDART_VERSION / 1000,
+        CUDART_VERSION % 1000 / 10, sysconf(_SC_NPROCESSORS_ONLN));
     for (const auto &section : sections)
         if (argc == 1 || is_asked(section.name, argc, argv))
             section.measure();

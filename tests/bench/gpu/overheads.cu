@@ -25,7 +25,8 @@ template <with What>
 static void launch(const arrays &data, bool tiled)
 {
     if (tiled)
-        tile<What><<<dim3(SIDE / TILE, SIDE / TILE), TILE_THREADS>>>(data.out, data.in, data.in + SIDE * SIDE, SIDE, 2 * SIDE);
+        tile<What><<<dim3(SIDE / TILE, SIDE / TILE), TILE_THREADS>>>(data.out, data.in, data.in + SIDE * SIDE, SIDE,
+                                                                     2 * SIDE);
     else
         gather<What><<<COUNT / 256, 256>>>(data.out, data.in, data.index, COUNT);
 }
@@ -34,7 +35,12 @@ static void launch(const arrays &data, bool tiled)
 template <with Baseline, with What>
 static std::string slowdown(const arrays &data, bool tiled)
 {
-    auto time = [&](auto *way) { return kernel_seconds([&] { for (int i = 0; i < 3; i++) way(data, tiled); }); };
+    auto time = [&](auto *way) {
+        return kernel_seconds([&] {
+            for (int i = 0; i < 3; i++)
+                way(data, tiled);
+        });
+    };
     char text[64];
 
     time(launch<Baseline>);
@@ -48,7 +54,8 @@ static void measure(const char *what, const arrays &data, bool scattered, bool t
 {
     fill<<<COUNT / 256, 256>>>(data.in, data.index, scattered);
     row("| %s | %s | %s | %s |", what, slowdown<with::bare_trap, with::index_assert>(data, tiled).c_str(),
-        slowdown<with::bare_trap, with::index_check>(data, tiled).c_str(), slowdown<with::nothing, with::log>(data, tiled).c_str());
+        slowdown<with::bare_trap, with::index_check>(data, tiled).c_str(),
+        slowdown<with::nothing, with::log>(data, tiled).c_str());
 }
 
 void measure_overheads()
@@ -59,7 +66,8 @@ void measure_overheads()
     CUDA(cudaMalloc(&data.out, COUNT * sizeof(float)));
     CUDA(cudaMalloc(&data.in, COUNT * sizeof(float)));
     CUDA(cudaMalloc(&data.index, COUNT * sizeof(int)));
-    row("\n| Slower by | An assert that passes, against a bare trap | A check that passes, against a bare trap | A log that is off, against none |\n|---|---|---|---|");
+    row("\n| Slower by | An assert that passes, against a bare trap | A check that passes, against a bare trap | A log "
+        "that is off, against none |\n|---|---|---|---|");
     measure("Gather, scattered indices", data, true, false);
     measure("Gather, indices in order", data, false, false);
     measure("Matrix tile, in its main loop", data, false, true);

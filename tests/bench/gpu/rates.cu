@@ -62,7 +62,8 @@ static samples builtin_rate(load work, double (*time)(const std::function<void()
     });
 }
 
-static samples log_rate(uint64_t count, const char *ring_size, const std::function<void()> &launch, double least_bytes = 0, int runs = 3)
+static samples log_rate(uint64_t count, const char *ring_size, const std::function<void()> &launch,
+                        double least_bytes = 0, int runs = 3)
 {
     return repeat(runs, [&] {
         logging log(ring_size);
@@ -74,7 +75,8 @@ static samples log_rate(uint64_t count, const char *ring_size, const std::functi
 
 static void compare(const char *what, const samples &builtin, const samples &ours)
 {
-    row("| %s | %s | %s | %.0f times |", what, builtin.show("M/s", 1e-6).c_str(), ours.show("M/s", 1e-6).c_str(), ours.median() / builtin.median());
+    row("| %s | %s | %s | %.0f times |", what, builtin.show("M/s", 1e-6).c_str(), ours.show("M/s", 1e-6).c_str(),
+        ours.median() / builtin.median());
 }
 
 static double copy_engine_bytes_a_second()
@@ -85,7 +87,9 @@ static double copy_engine_bytes_a_second()
 
     CUDA(cudaMallocHost(&host, size));
     CUDA(cudaMalloc(&device, size));
-    samples rate = repeat(RUNS, [&] { return size / kernel_seconds([&] { cudaMemcpyAsync(host, device, size, cudaMemcpyDeviceToHost); }); });
+    samples rate = repeat(RUNS, [&] {
+        return size / kernel_seconds([&] { cudaMemcpyAsync(host, device, size, cudaMemcpyDeviceToHost); });
+    });
     CUDA(cudaFreeHost(host));
     CUDA(cudaFree(device));
     return rate.median();
@@ -104,7 +108,8 @@ static void measure_burst()
     double engine = copy_engine_bytes_a_second();
 
     compare("A burst that fits a 256M ring, every lane, kernel time", builtin_rate({4, 1}, kernel_seconds), ours);
-    row("| The same in bytes, beside the copy engine | %.1f GB/s | %.1f GB/s | %.0f%% |", engine / 1e9, ours.median() * bytes_a_record / 1e9, 100 * ours.median() * bytes_a_record / engine);
+    row("| The same in bytes, beside the copy engine | %.1f GB/s | %.1f GB/s | %.0f%% |", engine / 1e9,
+        ours.median() * bytes_a_record / 1e9, 100 * ours.median() * bytes_a_record / engine);
 }
 
 static const load dense = {300, 1};
@@ -116,8 +121,10 @@ void measure_rates()
     samples builtin = builtin_rate({4, 1}, whole_seconds);
 
     row("\n| Lines a second | Built-in | warplog | Ratio |\n|---|---|---|---|");
-    compare("Lossless to the file, every lane, 1 GB", builtin, log_rate(dense.count(), "", [] { dense.launch<by::log>(); }, 1e9, RUNS));
-    compare("The same, one lane in each warp", builtin_rate({32, 32}, whole_seconds), log_rate(sparse.count(), "", [] { sparse.launch<by::log>(); }, 1e9, RUNS));
+    compare("Lossless to the file, every lane, 1 GB", builtin,
+            log_rate(dense.count(), "", [] { dense.launch<by::log>(); }, 1e9, RUNS));
+    compare("The same, one lane in each warp", builtin_rate({32, 32}, whole_seconds),
+            log_rate(sparse.count(), "", [] { sparse.launch<by::log>(); }, 1e9, RUNS));
     measure_burst();
     compare("`WARPLOG_PRINTF` as text on stdout, sent to a file", builtin, repeat(RUNS, [&] {
                 redirection out;
@@ -172,7 +179,8 @@ void measure_tuning()
     row("\n| Lossless to the file, every lane | Lines a second |\n|---|---|");
     for (const char *size : {"64K", "256K", "1M", "4M", "16M", "64M", "256M"})
         tuning_row(std::string("A ring of ") + size, with_ring(size));
-    for (const auto &variant : {std::pair{"No", integers<0>}, {"6", integers<6>}, {"12", integers<12>}})
-        tuning_row(std::string(variant.first) + " arguments", log_rate(100 * ALL, "", [&] { variant.second<<<BLOCKS, THREADS>>>(100); }));
+    for (const auto &variant : {std::pair{"No", &integers<0>}, {"6", &integers<6>}, {"12", &integers<12>}})
+        tuning_row(std::string(variant.first) + " arguments",
+                   log_rate(100 * ALL, "", [&] { variant.second<<<BLOCKS, THREADS>>>(100); }));
     tuning_row("Two host cores", on_two_cores([&] { return with_ring(""); }));
 }

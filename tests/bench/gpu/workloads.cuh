@@ -66,8 +66,8 @@ __global__ void tile(float *c, const float *a, const float *b, int n, int limit)
     }
 #pragma unroll
     for (int i = 0; i < EACH * EACH; i++)
-        c[(blockIdx.y * TILE + y * 4 + i / 32 * 64 + i / 8 % 4) * n + blockIdx.x * TILE + x * 4 + i % 8 / 4 * 64 + i % 4] =
-            sums[i / EACH][i % EACH];
+        c[(blockIdx.y * TILE + y * 4 + i / 32 * 64 + i / 8 % 4) * n + blockIdx.x * TILE + x * 4 + i % 8 / 4 * 64 +
+          i % 4] = sums[i / EACH][i % EACH];
 }
 
 #endif

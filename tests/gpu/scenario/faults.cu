@@ -15,7 +15,8 @@ __global__ void fault_kernel(int kind, char *memory, int far, volatile unsigned 
     unsigned id = thread_id();
 
     for (unsigned n = 0; n < (id ? 8 : 8 + LAST_WORDS); n++) {
-        for (long long start = clock64(); n == 8 && atomicAdd(&returned, 0) < gridDim.x * blockDim.x - 1 && within_seconds(start, 20);) {}
+        for (long long start = clock64();
+             n == 8 && atomicAdd(&returned, 0) < gridDim.x * blockDim.x - 1 && within_seconds(start, 20);) {}
         LOG_STAMP(id, n);
     }
     if (id) {

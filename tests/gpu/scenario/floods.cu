@@ -22,7 +22,8 @@ SCENARIO(flood)
     launch_flood(number(words[0]) / 256, 256, 0, number(words[1]));
     CUDA(cudaDeviceSynchronize());
     REQUIRE(warplog_flush() == 0);
-    REQUIRE(warplog_count(WARPLOG_COUNT_RECORDS) + warplog_count(WARPLOG_COUNT_DROPPED) == (int64_t)number(words[0]) * number(words[1]));
+    REQUIRE(warplog_count(WARPLOG_COUNT_RECORDS) + warplog_count(WARPLOG_COUNT_DROPPED) ==
+            (int64_t)number(words[0]) * number(words[1]));
 }
 
 /* 3-D, with 105 threads in a block, so that its last warp is part-filled. */

@@ -115,8 +115,13 @@ SCENARIO(live_settings)
         const char *name, *value;
         int64_t records;
     } steps[] = {
-        {"level", "info", 0}, {"level", "debug", 256}, {"filter", "block=1-2 thread=0,33", 4},
-        {"filter", "file=*floods.cu", 0}, {"filter", "file=l*.cu thread=5", 4}, {"filter", "", 256}, {"level", "off", 0},
+        {"level", "info", 0},
+        {"level", "debug", 256},
+        {"filter", "block=1-2 thread=0,33", 4},
+        {"filter", "file=*floods.cu", 0},
+        {"filter", "file=l*.cu thread=5", 4},
+        {"filter", "", 256},
+        {"level", "off", 0},
     };
     volatile unsigned *flags = shared_words(2);
     unsigned *finished = nullptr;

@@ -24,7 +24,9 @@ volatile unsigned *shared_words(size_t count)
     return words;
 }
 
-SCENARIO(nothing) {}
+SCENARIO(nothing)
+{
+}
 
 int main(int argc, char **argv)
 {

@@ -17,8 +17,8 @@
 #define LOG_STAMP(id, n) WARPLOG_INFO(STAMP, id, n, PROOF(id, n))
 
 /* Names a scenario for the command line. It gets the words after its name. */
-#define SCENARIO(name) \
-    static void name(char **words); \
+#define SCENARIO(name)                               \
+    static void name(char **words);                  \
     static const scenario name##_entry(#name, name); \
     static void name([[maybe_unused]] char **words)
 
@@ -47,7 +47,8 @@ __device__ inline bool within_seconds(long long start, int seconds)
 }
 
 /* Each thread logs stamps `from` up to `to`. */
-void launch_flood(dim3 grid, dim3 block, unsigned from, unsigned to, cudaStream_t stream = nullptr, unsigned first_id = 0);
+void launch_flood(dim3 grid, dim3 block, unsigned from, unsigned to, cudaStream_t stream = nullptr,
+                  unsigned first_id = 0);
 
 /* Logs until flags[0] is set, keeping each warp's count of returned calls in flags[1 + warp]. */
 void launch_endless(volatile unsigned *flags, cudaStream_t stream = nullptr);
