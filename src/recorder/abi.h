@@ -19,7 +19,6 @@ enum {
     WL_CU_STREAM_PER_THREAD = 2,
     WL_CU_CAPTURE_RELAXED = 2,
     WL_CU_REGISTER_MAPPED = 2,
-    WL_CU_WRITE_64 = 5,
     WL_CU_INSTANTIATE_FOR_DEVICE = 4,
     WL_CU_NODE_KERNEL = 0,
     WL_CU_NODE_GRAPH = 4,
@@ -117,20 +116,6 @@ struct wl_cu_update_node {
 
 struct wl_cu_edge {
     unsigned char bytes[8];
-};
-
-struct wl_cu_write {
-    int operation;
-    uint64_t address;
-    uint64_t value;
-    uint64_t reserved[3];
-};
-
-struct wl_cu_write_node {
-    wl_cu_context context;
-    uint32_t count;
-    const struct wl_cu_write *writes;
-    uint32_t flags;
 };
 
 struct wl_cupti_call {

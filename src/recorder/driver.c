@@ -20,6 +20,8 @@ static const char *const names[] = {
     "cuStreamGetCaptureInfo_v3",
     "cuStreamWriteValue32_v2",
     "cuStreamWriteValue64_v2",
+    "cuModuleLoadData",
+    "cuModuleGetFunction",
     "cuKernelGetFunction",
     "cuFuncGetModule",
     "cuFuncGetName",
@@ -30,7 +32,7 @@ static const char *const names[] = {
     "cuGraphNodeGetDependencies_v2",
     "cuGraphAddDependencies_v2",
     "cuGraphRemoveDependencies_v2",
-    "cuGraphAddBatchMemOpNode",
+    "cuGraphAddKernelNode_v2",
     "cuGraphDestroyNode",
 };
 static_assert(sizeof names == sizeof wl_cuda, "one name for each call");

@@ -24,6 +24,8 @@ struct wl_calls {
                         size_t *);
     int (*write_32)(wl_cu_stream, uint64_t, uint32_t, unsigned);
     int (*write_64)(wl_cu_stream, uint64_t, uint64_t, unsigned);
+    int (*load_module)(struct CUmod_st **, const void *);
+    int (*module_function)(wl_cu_function *, struct CUmod_st *, const char *);
     int (*kernel_function)(wl_cu_function *, wl_cu_function);
     int (*function_module)(struct CUmod_st **, wl_cu_function);
     int (*function_name)(const char **, wl_cu_function);
@@ -34,7 +36,7 @@ struct wl_calls {
     int (*node_dependencies)(wl_cu_node, wl_cu_node *, struct wl_cu_edge *, size_t *);
     int (*add_edges)(wl_cu_graph, const wl_cu_node *, const wl_cu_node *, const struct wl_cu_edge *, size_t);
     int (*remove_edges)(wl_cu_graph, const wl_cu_node *, const wl_cu_node *, const struct wl_cu_edge *, size_t);
-    int (*add_write_node)(wl_cu_node *, wl_cu_graph, const wl_cu_node *, size_t, const struct wl_cu_write_node *);
+    int (*add_kernel_node)(wl_cu_node *, wl_cu_graph, const wl_cu_node *, size_t, const struct wl_cu_kernel_node *);
     int (*destroy_node)(wl_cu_node);
 };
 

@@ -100,7 +100,7 @@ static void mark(struct wl_graph_change *change, const struct wl_context *contex
     static atomic_uint graphs_made, counters_used;
     struct wl_outline *outline = &change->outline;
     outline->number = earlier ? earlier->number : ++graphs_made;
-    outline->first_counter = earlier ? earlier->first_counter : counters_used;
+    outline->first_counter = earlier ? earlier->first_counter : counters_used % (WL_CHAIN_COUNTERS - WL_MAX_CHAINS);
     wl_outline_mark(outline, context);
     counters_used += earlier ? 0 : outline->chain_count;
     change->executable->marked = outline->start != NULL;
@@ -151,7 +151,9 @@ struct wl_graph_change *wl_graph_change_begin(const struct wl_kernel_call *call,
         return NULL;
     }
     change->executable->context = call->context;
-    if (list_graph(call, change) && call->context->counters_address && (exec ? earlier && earlier->marked : may_mark))
+    may_mark =
+        exec ? earlier && earlier->marked : may_mark && call->context->counters_address && call->context->step_kernel;
+    if (list_graph(call, change) && may_mark)
         mark(change, call->context, earlier);
     give_steps(change, earlier);
     return change;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "index.h"
+#include "step_kernel.h"
 
 static bool read_inputs(struct wl_outline_node *node, const struct wl_index *by_handle,
                         const struct wl_outline *outline)
@@ -110,7 +111,7 @@ void wl_outline_free(struct wl_outline *outline)
 
 static uint64_t step_of(const struct wl_outline *outline, uint32_t chain, uint32_t index)
 {
-    return wl_step(outline->number, (outline->first_counter + chain) % WL_CHAIN_COUNTERS, index);
+    return wl_step(outline->number, outline->first_counter + chain, index);
 }
 
 static void inherit_clock(const struct wl_outline *outline, struct wl_outline_node *node)
@@ -141,24 +142,7 @@ static void join_chain(struct wl_outline *outline, struct wl_outline_node *node,
     outline->chain_count += own == outline->chain_count;
 }
 
-static bool add_write(struct wl_outline *outline, const struct wl_context *context, struct wl_outline_node *node)
-{
-    struct wl_cu_write writes[WL_MAX_CHAINS];
-    struct wl_cu_write_node parameters = {context->handle, node ? 1 : outline->chain_count, writes, 0};
-    for (uint32_t i = 0; i < parameters.count; i++) {
-        uint64_t step = node ? node->step : step_of(outline, i, 0);
-        writes[i] = (struct wl_cu_write){.operation = WL_CU_WRITE_64,
-                                         .value = step,
-                                         .address = context->counters_address + wl_step_counter(step) * sizeof step};
-    }
-    wl_cu_node added = NULL;
-    if (wl_cuda.add_write_node(&added, outline->graph, node ? &node->handle : NULL, node ? 1 : 0, &parameters) != 0)
-        return false;
-    *(node ? &node->write : &outline->start) = added;
-    return true;
-}
-
-/* The direct edge has to go: left beside the write, it triples the write's cost. */
+/* The direct edge has to go: left beside the write, it makes the driver treat a straight line as branches. */
 static bool rewire(const struct wl_outline *outline, struct wl_outline_node *node)
 {
     if (node->input_count == 0)
@@ -177,10 +161,15 @@ static bool rewire(const struct wl_outline *outline, struct wl_outline_node *nod
 
 static bool add_writes(struct wl_outline *outline, const struct wl_context *context)
 {
-    bool done = add_write(outline, context, NULL);
+    outline->start = wl_step_kernel_add(context, outline->graph, NULL, step_of(outline, 0, 0), outline->chain_count);
+    bool done = outline->start != NULL;
     for (size_t i = 0; done && i < outline->count; i++) {
         struct wl_outline_node *node = &outline->nodes[outline->order[i]];
-        done = rewire(outline, node) && (!node->step || add_write(outline, context, node));
+        done = rewire(outline, node);
+        if (done && node->step) {
+            node->write = wl_step_kernel_add(context, outline->graph, node->handle, node->step, 1);
+            done = node->write != NULL;
+        }
     }
     return done;
 }

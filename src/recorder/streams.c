@@ -6,6 +6,7 @@
 
 #include "live/launches.h"
 #include "os/notice.h"
+#include "step_kernel.h"
 
 enum { COUNTER_BYTES = WL_PROGRESS_COUNTERS * sizeof(uint64_t) };
 
@@ -100,6 +101,7 @@ static struct wl_context *add_context(wl_cu_context handle)
     *context = (struct wl_context){.handle = handle, .counters = fresh};
     wl_cuda.context_device(&context->device);
     context->counters_address = fresh ? share_counters(fresh) : 0;
+    context->step_kernel = fresh ? wl_step_kernel_load() : NULL; /* now, while nothing runs */
     wl_visit_end(visit);
 
     pthread_mutex_lock(&lock);

@@ -42,6 +42,8 @@ def compare(plain: Worker, recorded: Worker, question: str) -> str:
 
 
 def measure_launches(plain: Worker, recorded: Worker) -> bool:
+    for worker in plain, recorded:  # processors differ, so both launch from the same one
+        os.sched_setaffinity(int(worker.ask("pid")), {max(os.sched_getaffinity(0))})
     print(f"| A launch of an empty kernel | {compare(plain, recorded, 'empty')} | |")
     print(f"| A launch, with the device busy | {compare(plain, recorded, 'busy')} | |")
     return True

@@ -1,8 +1,8 @@
 // For run_cost.py: for each line on stdin, prints the microseconds that one launch takes.
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <unistd.h>
 
 __global__ void work(long long cycles)
 {
@@ -21,6 +21,12 @@ int main()
     char line[32];
     cudaStreamCreate(&stream);
     while (fgets(line, sizeof line, stdin)) {
+        if (strncmp(line, "pid", 3) == 0) {
+            work<<<1, 32, 0, stream>>>(0);
+            printf("%d\n", getpid());
+            fflush(stdout);
+            continue;
+        }
         bool busy = strncmp(line, "busy", 4) == 0;
         int launches = busy ? 1000 : 10000;
         double start = now_us();

@@ -62,7 +62,7 @@ class Training:
 
 
 def main() -> None:
-    sizes = {"large": (4096, 4096), "small": (32, 64)}
+    sizes = {"large": (5632, 4096), "small": (32, 64)}
     cases: dict[str, Training] = {}
     for line in sys.stdin:
         question, case = line.split()

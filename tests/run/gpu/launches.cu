@@ -29,6 +29,15 @@ __global__ void guilty(T *nowhere)
 }
 } // namespace app
 
+namespace sudden::app
+{
+template <typename T>
+__global__ void guilty(T *nowhere)
+{
+    *nowhere = 1;
+}
+} // namespace sudden::app
+
 static const auto guilty = app::guilty<int>;
 static int *nowhere = reinterpret_cast<int *>(8);
 static void *arguments[] = {&nowhere};
@@ -67,7 +76,7 @@ static void threads()
     std::thread all[4];
     for (std::thread &thread : all)
         thread = std::thread([] { others(stream, 2000); });
-    std::thread([] { BLAME(app::guilty<<<1, 1, 0, stream>>>(nowhere)); }).join();
+    std::thread([] { BLAME(app::guilty<<<1, 1, 0, stream>>>(nowhere)), others(stream); }).join();
     for (std::thread &thread : all)
         thread.join();
 }
@@ -82,7 +91,7 @@ static void many_streams()
     }
     innocent<<<1, 5000, 0, side>>>(count); // refused
     MUST(cudaDeviceSynchronize());
-    BLAME(app::guilty<<<1, 1, 0, stream>>>(nowhere));
+    BLAME(app::guilty<<<1, 1, 0, stream>>>(nowhere)); // a jump at -O2, which leaves no frame
 }
 
 static void two_streams()
@@ -91,6 +100,7 @@ static void two_streams()
     MUST(cudaFuncGetAttributes(&loaded, guilty));
     patient<<<1, 1, 0, side>>>(2000000000);
     app::guilty<<<1, 1, 0, stream>>>(nowhere);
+    others(stream);
 }
 
 template <typename Body>
@@ -137,6 +147,15 @@ static void graph()
     }));
     for (int i = 0; i < 20; i++)
         cudaGraphLaunch(exec, stream);
+}
+
+// The kernel faults at once, a microsecond after its neighbour's step was written.
+static void graph_sudden()
+{
+    cudaGraph_t graph = capture([] {
+        others(stream, 300), BLAME(sudden::app::guilty<int><<<1, 1, 0, stream>>>(nowhere)), others(stream, 300);
+    });
+    cudaGraphLaunch(instantiate(graph), stream);
 }
 
 static void graph_update()
@@ -255,10 +274,10 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)();
     } scenarios[] = {
-        SCENARIO(extended),       SCENARIO(cooperative), SCENARIO(default_stream), SCENARIO(threads),
-        SCENARIO(many_streams),   SCENARIO(two_streams), SCENARIO(graph),          SCENARIO(graph_update),
-        SCENARIO(graph_nodes),    SCENARIO(aborts),      SCENARIO(resets),         SCENARIO(never_asks),
-        SCENARIO(healthy_graphs), SCENARIO(long_run),
+        SCENARIO(extended),     SCENARIO(cooperative),    SCENARIO(default_stream), SCENARIO(threads),
+        SCENARIO(many_streams), SCENARIO(two_streams),    SCENARIO(graph),          SCENARIO(graph_sudden),
+        SCENARIO(graph_update), SCENARIO(graph_nodes),    SCENARIO(aborts),         SCENARIO(resets),
+        SCENARIO(never_asks),   SCENARIO(healthy_graphs), SCENARIO(long_run),
     };
     MUST(cudaMalloc(&count, sizeof *count));
     MUST(cudaMemset(count, 0, sizeof *count));

@@ -9,7 +9,7 @@
 // NOLINTBEGIN(misc-unused-parameters,readability-*,performance-no-int-to-ptr): NVIDIA's calls
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { LAUNCH = 1, ADD_NODE, INSTANTIATE, LAUNCH_GRAPH, CALLS, WRITE_NODE = 12, INVALID = 1 };
+enum { LAUNCH = 1, ADD_NODE, INSTANTIATE, LAUNCH_GRAPH, CALLS, INVALID = 1 };
 
 static const char *const names[CALLS] = {NULL, "cuLaunchKernel", "cuGraphAddKernelNode_v2",
                                          "cuGraphInstantiateWithFlags", "cuGraphLaunch"};
@@ -89,8 +89,8 @@ static bool run_node(wl_cu_exec exec, const struct CUgraphNode_st *node, const b
     for (size_t i = 0; i < node->input_count; i++)
         if (!ended[node->inputs[i] - exec->original->nodes])
             return false;
-    for (size_t i = 0; i < node->write_count; i++)
-        *(uint64_t *)node->writes[i].address = node->writes[i].value;
+    for (uint64_t i = 0; i < node->chains; i++)
+        ((uint64_t *)node->address)[i] = node->step + (i << 24);
     return !node->function || !strstr(node->function->symbol, "hang");
 }
 
@@ -139,6 +139,18 @@ int cuStreamWriteValue32_v2(wl_cu_stream stream, uint64_t address, uint32_t valu
 {
     if (!resolve(stream)->stalled)
         memcpy((void *)address, &value, sizeof value);
+    return 0;
+}
+
+int cuModuleLoadData(void **module, const void *code)
+{
+    return 0;
+}
+
+int cuModuleGetFunction(wl_cu_function *function, void *module, const char *name)
+{
+    static struct CUfunc_st step = {"step"};
+    *function = &step;
     return 0;
 }
 
@@ -205,8 +217,8 @@ int cuGraphRemoveDependencies_v2(wl_cu_graph graph, const wl_cu_node *from, cons
 static wl_cu_graph written_graph;
 
 /* With MOCK_WRITE_NODES set, only that many can be added. */
-int cuGraphAddBatchMemOpNode(wl_cu_node *added, wl_cu_graph graph, const wl_cu_node *inputs, size_t count,
-                             const struct wl_cu_write_node *parameters)
+int cuGraphAddKernelNode_v2(wl_cu_node *added, wl_cu_graph graph, const wl_cu_node *inputs, size_t count,
+                            const struct wl_cu_kernel_node *parameters)
 {
     static long made;
     const char *limit = getenv("MOCK_WRITE_NODES");
@@ -214,9 +226,11 @@ int cuGraphAddBatchMemOpNode(wl_cu_node *added, wl_cu_graph graph, const wl_cu_n
         return INVALID;
     written_graph = graph;
     *added = &graph->nodes[graph->count++];
-    **added = (struct CUgraphNode_st){
-        .type = WRITE_NODE, .input_count = count, .write_count = parameters->count, .inputs = {count ? *inputs : NULL}};
-    memcpy((*added)->writes, parameters->writes, parameters->count * sizeof *parameters->writes);
+    **added = (struct CUgraphNode_st){.input_count = count,
+                                      .inputs = {count ? *inputs : NULL},
+                                      .address = *(uint64_t *)parameters->arguments[0],
+                                      .step = *(uint64_t *)parameters->arguments[1],
+                                      .chains = parameters->shape.block[0]};
     return 0;
 }
 

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-enum { MOCK_MAX_NODES = 64, MOCK_MAX_INPUTS = 4, MOCK_MAX_WRITES = 16 };
+enum { MOCK_MAX_NODES = 64, MOCK_MAX_INPUTS = 4 };
 
 struct CUfunc_st {
     const char *symbol;
@@ -25,9 +25,10 @@ struct CUstream_st {
 struct CUgraphNode_st {
     int type; /* -1 once destroyed */
     wl_cu_function function;
-    size_t input_count, write_count;
+    size_t input_count;
     wl_cu_node inputs[MOCK_MAX_INPUTS];
-    struct wl_cu_write writes[MOCK_MAX_WRITES];
+    uint64_t address, step; /* the arguments of the recorder's kernel */
+    uint32_t chains;
 };
 
 struct CUgraph_st {
