@@ -8,9 +8,9 @@ install(TARGETS warplog EXPORT warplog INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(TARGETS warplog_command)
 install(DIRECTORY include/warplog device/warplog TYPE INCLUDE)
 install(FILES src/warplog.py DESTINATION ${WARPLOG_INSTALL_PYTHONDIR})
-install(FILES docs/warplog.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
-install(FILES src/warplog.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warplog OPTIONAL)
-install(FILES README.md LICENSE TYPE DOC OPTIONAL)
+install(FILES docs/warplog.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES src/warplog.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warplog)
+install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
 
 install(EXPORT warplog NAMESPACE warplog:: FILE warplog-config.cmake DESTINATION ${package_dir})

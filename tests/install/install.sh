@@ -12,7 +12,6 @@ export PKG_CONFIG_LIBDIR=/nonexistent
 make_repository() {
     mkdir origin
     (cd "$source_dir" && cp -r CMakeLists.txt LICENSE cmake device docs host include src "$work/origin")
-    cp "$source_dir/README.md" origin || true
     git -C origin init -q -b main
     git -C origin add -A
     git -C origin -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -q -m Snapshot
