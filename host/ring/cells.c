@@ -36,9 +36,10 @@ AVX2 static inline bool all_whole(const __m256i pairs[4], struct wl_seed seed, u
 {
     __m256i front[2] = {_mm256_unpacklo_epi32(pairs[0], pairs[1]), _mm256_unpacklo_epi32(pairs[2], pairs[3])};
     __m256i back[2] = {_mm256_unpackhi_epi32(pairs[0], pairs[1]), _mm256_unpackhi_epi32(pairs[2], pairs[3])};
-    __m256i hash = _mm256_add_epi32(_mm256_set1_epi32((int)position), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+    __m256i steps =
+        _mm256_mullo_epi32(_mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7), _mm256_set1_epi32((int)WL_TAG_STRIDE));
+    __m256i hash = _mm256_add_epi32(_mm256_set1_epi32((int)(position * WL_TAG_STRIDE + seed.first)), steps);
 
-    hash = hash ^ _mm256_set1_epi32((int)seed.first);
     hash = mix(hash ^ _mm256_unpacklo_epi64(front[0], front[1]), WL_TAG_FACTOR_0);
     hash = mix(hash ^ _mm256_unpackhi_epi64(front[0], front[1]), WL_TAG_FACTOR_1);
     hash = mix(hash ^ _mm256_unpacklo_epi64(back[0], back[1]), WL_TAG_FACTOR_2);

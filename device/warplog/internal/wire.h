@@ -119,6 +119,7 @@ enum wl_type {
 
 enum { WL_LENGTH_BYTES = 0xffff, WL_LENGTH_CUT = 1 << 16, WL_LENGTH_NULL = 1 << 17 };
 
+#define WL_TAG_STRIDE 0x27d4eb2fU /* scatters positions, so that no counter in a cell can cancel one */
 #define WL_TAG_FACTOR_0 0x9e3779b1U
 #define WL_TAG_FACTOR_1 0x85ebca77U
 #define WL_TAG_FACTOR_2 0xc2b2ae3dU
@@ -145,7 +146,7 @@ WL_SHARED wl_u32 wl_mix(wl_u32 value, wl_u32 factor)
 
 WL_SHARED wl_u32 wl_tag(struct wl_seed seed, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c)
 {
-    wl_u32 hash = wl_mix(position ^ seed.first ^ a, WL_TAG_FACTOR_0);
+    wl_u32 hash = wl_mix((position * WL_TAG_STRIDE + seed.first) ^ a, WL_TAG_FACTOR_0);
     hash = wl_mix(hash ^ b, WL_TAG_FACTOR_1);
     return wl_mix(hash ^ c, WL_TAG_FACTOR_2) ^ seed.last;
 }
