@@ -8,6 +8,7 @@
 
 #include "cuda/driver.h"
 #include "cuda/units.h"
+#include "os/keep.h"
 #include "os/notice.h"
 #include "os/os.h"
 
@@ -245,5 +246,6 @@ int wl_devices_bind_units(void)
 void wl_devices_forget(void)
 {
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    wl_keep(&devices, sizeof devices);
     devices = (struct devices){.choice.epoch = devices.choice.epoch};
 }

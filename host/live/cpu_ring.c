@@ -5,6 +5,7 @@
 #include "live/call.h"
 #include "live/drain.h"
 #include "live/rings.h"
+#include "os/keep.h"
 #include "os/os.h"
 #include "ring/harvest.h"
 
@@ -66,9 +67,12 @@ struct wl_ring_writer *wl_cpu_ring_close(struct wl_cpu_ring *ring)
     ring->failed = false;
     pthread_mutex_unlock(&opening);
 
-    for (int64_t deadline = wl_monotonic_ns() + FINISH_NS; writer && ring->users; wl_sleep_ns(POLL_NS))
-        if (wl_monotonic_ns() > deadline)
+    for (int64_t deadline = wl_monotonic_ns() + FINISH_NS; writer && ring->users; wl_sleep_ns(POLL_NS)) {
+        if (wl_monotonic_ns() > deadline) {
+            wl_keep((const void *)&writer, sizeof(void *));
             return NULL;
+        }
+    }
     return writer;
 }
 

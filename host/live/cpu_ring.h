@@ -13,7 +13,7 @@ struct wl_cpu_ring {
     struct wl_ring *ring;
     atomic_uint users;
     atomic_uint reentries; /* not yet counted in a ring */
-    atomic_bool failed; /* it could not be made, and is not tried again until it has been closed */
+    atomic_bool failed;    /* it could not be made, and is not tried again until it has been closed */
 };
 
 /* Returns the writer, which lasts until wl_cpu_ring_leave(), or NULL if the ring is not open. */

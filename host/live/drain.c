@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "live/rounds.h"
+#include "os/keep.h"
 #include "os/os.h"
 #include "ring/harvest.h"
 
@@ -313,6 +314,7 @@ void wl_drain_after_fork(bool in_child)
         return;
     for (size_t i = 0; i < drain.count; i++)
         wl_ring_abandon(drain.rings[i]);
+    wl_keep(&drain, sizeof drain);
     drain = (struct drain){
         .mutex = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
 }

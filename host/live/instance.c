@@ -15,6 +15,7 @@
 #include "live/launches.h"
 #include "live/rings.h"
 #include "log/recover.h"
+#include "os/keep.h"
 #include "os/notice.h"
 #include "os/os.h"
 #include "settings/parse.h"
@@ -166,6 +167,7 @@ static void choose_file(void)
         return;
     memcpy(instance.planned_path, path, sizeof path);
     instance.log_id = wl_random() | 1;
+    wl_keep((const void *)&instance.file, sizeof(void *));
     instance.file =
         path[0] ? wl_logfile_new(path, instance.log_id, &instance.process, inherited.settings.file_limit) : NULL;
 }
@@ -213,7 +215,9 @@ static void stop(enum wl_end_reason reason)
     wl_rings_close();
     instance.started = false;
     struct wl_ring_writer *writer = wl_cpu_ring_close(&instance.cpu_ring);
-    wl_cpu_ring_close(&instance.launch_ring);
+    void *launch_writer = wl_cpu_ring_close(&instance.launch_ring);
+    if (launch_writer)
+        wl_keep((const void *)&launch_writer, sizeof launch_writer);
     wl_drain_stop(reason);
     wl_cpu_ring_free(&instance.cpu_ring, writer);
     if (instance.file)
@@ -339,6 +343,7 @@ static void after_fork_in_child(void)
     wl_units_after_fork();
     if (instance.file)
         wl_logfile_abandon(instance.file);
+    wl_keep(&instance, sizeof instance);
     wl_cpu_ring_forget(&instance.cpu_ring);
     instance = (struct instance){0};
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
