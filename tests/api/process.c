@@ -75,7 +75,7 @@ Test(process, the_library_installs_no_signal_handler)
         cr_expect(sigaction(number, NULL, &after) == 0 && after.sa_handler == before[number].sa_handler);
 }
 
-/* A sanitizer's allocator is not safe in the child of a busy process, and its leak check would see the parent's. */
+/* A leak checker would miss what the parent's other threads hold, so it does not exit(). */
 static void act_as_a_child(void)
 {
     log_entry(CROWD, 0);

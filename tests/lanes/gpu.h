@@ -58,8 +58,8 @@ void *gpu_module(bool uses_warplog);
 /* The thread's linear index in its grid. */
 uint32_t gpu_index(void);
 
-/* Stops every warp of the context where it stands. The error sticks until a reset. */
-__attribute__((noreturn)) void gpu_fault(int error);
+/* Stops every warp of the context where it stands. The error sticks until a reset. Does not return. */
+void gpu_fault(int error);
 
 /* Lets the other lanes of the warp run. */
 void gpu_pause(void);

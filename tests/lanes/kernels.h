@@ -30,8 +30,8 @@ struct load {
 };
 
 /* These take a load. */
-void kernel_entries(void *load);
-void kernel_flood_then_assert(void *load); /* thread 0 asserts once the others are done */
+void kernel_entries(void *argument);
+void kernel_flood_then_assert(void *argument); /* thread 0 asserts once the others are done */
 
 /* These take nothing. */
 void kernel_position(void *unused);

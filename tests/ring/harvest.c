@@ -1,0 +1,145 @@
+/* A ring and its harvest, step by step and with no thread. */
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "log/decoder.h"
+#include "ring/harvest.h"
+#include "ring/layout.h"
+#include "ring/owner.h"
+#include "ring/writer.h"
+
+enum { GROUP_CELLS = WL_HEAD_CELLS + 1 };
+
+static struct wl_ring *ring;
+static struct wl_ring_writer *writer;
+static struct wl_buffer blocks;
+
+static void ignore(void)
+{
+}
+
+static void make(enum wl_overflow overflow)
+{
+    const struct wl_ring_info info = {.log_id = 1,
+                                      .source_id = 1,
+                                      .site_limit = {UINT64_MAX, UINT64_MAX},
+                                      .source = {-1, WL_ROLE_CPU, overflow, .size_bytes = 65536}};
+
+    cr_assert_eq(wl_ring_make(&info, NULL, 0, &ring), 0);
+    writer = wl_ring_writer_new(ring, ignore);
+}
+
+static void unmake(void)
+{
+    wl_ring_writer_free(writer);
+    wl_ring_close(ring);
+    wl_buffer_free(&blocks);
+}
+
+TestSuite(harvest, .fini = unmake);
+
+static void append(uint32_t first, uint32_t count)
+{
+    static const char text[] = "a.c\0%u\0n\0f\0u";
+    uint32_t site = wl_ring_add_site(writer, 1, WL_FORM_LOG, text, sizeof text);
+
+    for (uint32_t n = first; n < first + count; n++) {
+        struct wl_mark_group group = {.head.site_rows = site | 1U << 16, .values = {n}};
+        wl_ring_append(writer, &group.head, WL_FORM_LOG, false);
+    }
+}
+
+static void release(void)
+{
+    struct wl_ring_place place = wl_ring_place(ring);
+
+    wl_ring_release(ring, &place);
+}
+
+static void salvage(struct wl_ring_saved saved)
+{
+    struct wl_ring *dead = NULL;
+
+    cr_assert_eq(wl_ring_open_memory(ring->bytes, ring->shared.size, &dead), 0);
+    wl_ring_resume(dead, &saved);
+    while (wl_ring_salvage(dead, &blocks)) {}
+    wl_ring_close(dead);
+}
+
+static void expect_rising(const struct wl_group *group, void *user)
+{
+    uint32_t *next = user;
+
+    if (group->kind == WL_KIND_LOG) {
+        cr_assert_geq(group->payload[0], *next);
+        *next = group->payload[0] + 1;
+    }
+}
+
+static void expect_log(uint64_t records, uint32_t end, enum wl_counter cause, uint64_t lost)
+{
+    struct wl_decoder *decoder = wl_decoder_new();
+    uint32_t next = 0;
+
+    cr_expect_eq(wl_decoder_feed(decoder, blocks.data, blocks.size, expect_rising, &next), 0);
+    struct wl_summary summary = wl_decoder_summary(decoder, WL_WRITER_DEAD);
+    cr_expect(summary.records == records && next == end && summary.lost[cause] == lost && summary.dropped == lost,
+              "%lu records up to %u, and %lu lost", summary.records, next, summary.dropped);
+    wl_decoder_free(decoder);
+}
+
+/* Trap: a kill loses what the drain had taken but not written, */
+Test(harvest, what_was_taken_but_not_written_is_still_in_the_ring)
+{
+    make(WL_OVERFLOW_DROP);
+    append(0, 500);
+    wl_stream_take(ring, WL_STREAM_LOGS, &blocks, SIZE_MAX);
+    blocks.size = 0;
+    append(500, 500);
+    salvage((struct wl_ring_saved){0});
+    expect_log(819, 819, WL_LOSS_RING_FULL, 181);
+}
+
+/* or recovery repeats it. */
+Test(harvest, what_was_written_but_not_released_is_not_given_again)
+{
+    make(WL_OVERFLOW_DROP);
+    append(0, 500);
+    wl_stream_take(ring, WL_STREAM_LOGS, &blocks, SIZE_MAX);
+    append(500, 100);
+    size_t size = blocks.size;
+    salvage((struct wl_ring_saved){{WL_FIRST_POSITION + 500 * GROUP_CELLS}, {500}});
+    cr_expect_lt(blocks.size - size, 101 * GROUP_CELLS * WL_CELL_BYTES + 1024);
+    expect_log(600, 600, WL_LOSS_RING_FULL, 0);
+}
+
+/* Trap: in `overwrite`, 32-bit positions cannot tell which record is newest. */
+Test(harvest, a_flight_recorder_finds_its_newest_records_after_many_times_two_to_the_32_cells)
+{
+    make(WL_OVERFLOW_OVERWRITE);
+    ring->streams[WL_STREAM_LOGS].claimed += 5ULL << 32;
+    append(0, 3000);
+    salvage((struct wl_ring_saved){0});
+    expect_log(819, 3000, WL_LOSS_OVERWRITTEN, 3000 - 819);
+}
+
+Test(harvest, damage_that_the_drain_passed_is_told_though_a_kill_came_before_its_count)
+{
+    make(WL_OVERFLOW_DROP);
+    append(0, 100);
+    wl_stream_cell(&ring->streams[WL_STREAM_LOGS], WL_FIRST_POSITION + 50 * GROUP_CELLS)->word[0] ^= 2;
+    wl_stream_take(ring, WL_STREAM_LOGS, &blocks, SIZE_MAX);
+    release();
+    salvage((struct wl_ring_saved){0});
+    expect_log(99, 100, WL_LOSS_DAMAGED, 1);
+}
+
+Test(harvest, a_dead_ring_that_was_written_over_before_any_harvest_shows_a_loss)
+{
+    make(WL_OVERFLOW_DROP);
+    append(0, 100);
+    memset(wl_ring_page(ring), 1, WL_PAGE_BYTES);
+    memset(ring->streams[WL_STREAM_LOGS].cells, 1, 65536);
+    salvage((struct wl_ring_saved){0});
+    expect_log(0, 0, WL_LOSS_DAMAGED, 1);
+}
