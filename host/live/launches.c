@@ -13,6 +13,7 @@
 #include "live/rings.h"
 #include "os/file.h"
 #include "os/os.h"
+#include "ring/layout.h"
 
 enum {
     HISTORY_BYTES = 4 << 20,
@@ -51,14 +52,21 @@ static bool open_ring(struct wl_cpu_ring *ring)
     return wl_cpu_ring_open(ring, &source);
 }
 
+/* A launch ring is never closed, so it can be read with no hold on it. */
 uint64_t *warplog_recorder_counters(void)
 {
     struct wl_cpu_ring *ring = wl_instance_launch_ring();
-    if (!wl_cpu_ring_enter(ring) && !(wl_instance_is_started() && open_ring(ring) && wl_cpu_ring_enter(ring)))
-        return NULL;
-    uint64_t *counters = wl_ring_progress(ring->ring);
-    wl_cpu_ring_leave(ring);
-    return counters;
+    return ring->writer || (wl_instance_is_started() && open_ring(ring)) ? wl_ring_progress(ring->ring) : NULL;
+}
+
+/* The next record's cells then arrive while the driver launches. */
+static void prefetch_next(struct wl_ring *ring)
+{
+    enum { CELLS_IN_A_LINE = 4, LINES = 4 };
+    struct wl_ring_stream *stream = &ring->streams[WL_STREAM_LOGS];
+    uint64_t next = atomic_load_explicit(&stream->claimed, memory_order_relaxed);
+    for (uint64_t line = 0; line < LINES; line++)
+        __builtin_prefetch(wl_stream_cell(stream, next + line * CELLS_IN_A_LINE), 1);
 }
 
 static uint32_t describe(struct wl_ring_writer *writer, const struct wl_launch_site *site)
@@ -103,6 +111,7 @@ void warplog_recorder_write(struct wl_launch_site *site, const struct wl_launch_
         number_of(site, writer, wl_ring_info(ring->ring)->source_id) | (sizeof *words / WL_CELL_BYTES) << 16;
     wl_ring_append(writer, &group.head, LAUNCH_SHAPE, !wl_instance_is_in_callback());
     wl_cpu_ring_leave(ring);
+    prefetch_next(ring->ring);
 }
 
 /* Not a flush: that waits for the callback, which may need a lock that the caller holds, as Python's does. */

@@ -44,16 +44,31 @@ static void on_unload(const struct wl_call *call)
     on_wait(call);
 }
 
+static void on_stream_end(const struct wl_call *call)
+{
+    wl_streams_forget();
+    on_wait(call);
+}
+
 static wl_cu_stream explicit_stream(const struct wl_call *call, wl_cu_stream stream)
 {
     uintptr_t implicit = call->per_thread ? WL_CU_STREAM_PER_THREAD : WL_CU_STREAM_LEGACY;
     return stream ? stream : (wl_cu_stream)implicit; // NOLINT(performance-no-int-to-ptr): the driver's handle
 }
 
+static atomic_bool has_captured; /* until then no launch need ask */
+
+static void on_begin_capture(const struct wl_call *call)
+{
+    (void)call;
+    has_captured = true;
+}
+
 static bool is_capturing(wl_cu_stream stream)
 {
     int status = 0;
-    return (uintptr_t)stream != WL_CU_STREAM_LEGACY && wl_cuda.is_capturing(stream, &status) == 0 && status != 0;
+    return has_captured && (uintptr_t)stream != WL_CU_STREAM_LEGACY && wl_cuda.is_capturing(stream, &status) == 0 &&
+           status != 0;
 }
 
 static void record(const struct wl_graph_kernel *kernel)
@@ -98,7 +113,7 @@ static void begin_launch(const struct wl_call *call, const struct wl_cu_launch *
         begin_capture(call, launch, stream);
         return;
     }
-    pending.has_turn = wl_turn_begin(&pending.turn, stream);
+    pending.has_turn = wl_turn_begin(&pending.turn, stream, call->cupti->context);
     if (!pending.has_turn)
         return;
     struct wl_kernel_call kernel = {pending.turn.context, launch->function, symbol, call->anchor};
@@ -197,7 +212,7 @@ static void on_launch_graph(const struct wl_call *call)
         return;
     }
     size_t count = wl_graph_kernels(launch->exec, &kernels);
-    pending.has_turn = count > 0 && !is_capturing(stream) && wl_turn_begin(&pending.turn, stream);
+    pending.has_turn = count > 0 && !is_capturing(stream) && wl_turn_begin(&pending.turn, stream, call->cupti->context);
     if (!pending.has_turn)
         return;
     for (size_t i = 0; i < count; i++)
@@ -308,6 +323,8 @@ static const struct {
     {"cuGraphExecKernelNodeSetParams?(_v2)", on_set_kernel},
     {"cuGraphExecNodeSetParams", on_set_node},
     {"cuGraphExecDestroy", on_executable_end},
+    {"cuStream@(Begin|Create)*[Cc]apture*", on_begin_capture},
+    {"cuStreamDestroy*", on_stream_end},
     {"cu@(Module|Library)Unload", on_unload},
     {"cu@(CtxDestroy|DevicePrimaryCtxRe@(set|lease))*", on_context_end},
     {"cu@(Ctx|Stream|Event)@(Synchronize|Query|Record|ElapsedTime|WaitEvent|Destroy)*", on_wait},

@@ -19,6 +19,8 @@ static void on_resource(uint32_t id, const struct wl_cupti_resource *resource)
     const struct wl_cupti_clone *clone = resource->details;
     if (id == WL_CUPTI_CONTEXT_ENDING)
         wl_context_end(resource->context);
+    else if (id == WL_CUPTI_STREAM_ENDING)
+        wl_streams_forget();
     else if (id == WL_CUPTI_MODULE_ENDING)
         wl_kernels_forget();
     else if (id == WL_CUPTI_NODE_CLONED && clone)
@@ -50,6 +52,7 @@ static void enable_callbacks(void)
             wl_cupti_enable(WL_CUPTI_DRIVER, id);
     }
     wl_cupti_enable(WL_CUPTI_RESOURCE, WL_CUPTI_CONTEXT_ENDING);
+    wl_cupti_enable(WL_CUPTI_RESOURCE, WL_CUPTI_STREAM_ENDING);
     wl_cupti_enable(WL_CUPTI_RESOURCE, WL_CUPTI_MODULE_ENDING);
     wl_cupti_enable(WL_CUPTI_RESOURCE, WL_CUPTI_NODE_CLONED);
 }

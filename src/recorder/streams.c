@@ -15,7 +15,6 @@ struct wl_stream_slot {
     pthread_mutex_t turn;
     uint64_t id;
     struct wl_context *context; /* NULL: free. Changes under `lock` */
-    unsigned users;             /* calls that have it or wait for it; under `lock` */
     bool is_evidence;           /* of the first fault, and so never used again */
 };
 
@@ -24,6 +23,7 @@ static struct wl_context *contexts;
 static struct wl_context *first_faulted;
 static struct wl_stream_slot slots[WL_STREAM_COUNTERS];
 static size_t slot_count;
+static _Atomic uint64_t epoch = 1; /* rises when a handle or a slot may have come to mean another stream */
 static _Atomic uint64_t *_Atomic counters;
 
 static size_t index_of(const struct wl_stream_slot *slot)
@@ -45,6 +45,7 @@ static void release(struct wl_stream_slot *slot)
 {
     slot->is_evidence |= slot->context && slot->context == first_faulted;
     slot->context = NULL;
+    epoch++;
     if (!slot->is_evidence)
         store(WL_PROGRESS_DONE + index_of(slot), load(WL_PROGRESS_ISSUED + index_of(slot)));
 }
@@ -152,6 +153,7 @@ void wl_context_end(wl_cu_context handle)
     for (struct wl_context *context = contexts; context; context = context->next)
         if (context->handle == handle)
             context->handle = NULL;
+    epoch++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -173,61 +175,95 @@ static struct wl_stream_slot *spare_slot(void)
     }
     for (size_t tries = 0; tries < WL_STREAM_COUNTERS; tries++) {
         size_t i = next++ % WL_STREAM_COUNTERS;
-        if (!slots[i].users && !slots[i].is_evidence && load(WL_PROGRESS_DONE + i) == load(WL_PROGRESS_ISSUED + i))
+        if (slots[i].is_evidence || pthread_mutex_trylock(&slots[i].turn) != 0)
+            continue;
+        bool is_idle = load(WL_PROGRESS_DONE + i) == load(WL_PROGRESS_ISSUED + i);
+        if (is_idle)
+            release(&slots[i]);
+        pthread_mutex_unlock(&slots[i].turn);
+        if (is_idle)
             return &slots[i];
     }
     return NULL;
 }
 
-/* Without a context in the turn, it only finds. */
-static void take_slot(struct wl_turn *turn, uint64_t id, const uint64_t *current)
+void wl_streams_forget(void)
 {
-    pthread_mutex_lock(&lock);
-    turn->slot = current == (const uint64_t *)counters ? find_slot(id) : NULL;
-    if (!turn->slot && turn->context && turn->context->counters_address) {
-        turn->slot = spare_slot();
-        if (turn->slot) {
-            turn->slot->id = id;
-            turn->slot->context = turn->context;
-        }
-    }
-    if (turn->slot) {
-        turn->slot->users++;
-        turn->context = turn->slot->context;
-    }
-    pthread_mutex_unlock(&lock);
+    epoch++;
 }
 
-static void leave_slot(struct wl_stream_slot *slot)
-{
-    pthread_mutex_lock(&lock);
-    slot->users--;
-    pthread_mutex_unlock(&lock);
-}
-
-bool wl_turn_begin(struct wl_turn *turn, wl_cu_stream handle)
-{
+/* What a thread knows of a stream's handle, so that most launches need neither the driver nor `lock`. */
+struct known_stream {
+    wl_cu_stream handle;
+    wl_cu_context current; /* which gives the default streams' handles their meaning */
+    uint64_t epoch;        /* 0 with no slot */
     uint64_t id;
+    struct wl_context *context;
+    struct wl_stream_slot *slot;
+};
+
+static bool look_up(struct known_stream *known)
+{
     wl_cu_context owner;
-    *turn = (struct wl_turn){.handle = handle};
-    if (wl_cuda.stream_id(handle, &id) != 0)
+    if (wl_cuda.stream_id(known->handle, &known->id) != 0 || wl_cuda.stream_context(known->handle, &owner) != 0)
         return false;
-    take_slot(turn, id, warplog_recorder_counters());
-    if (!turn->slot) {
-        turn->context = wl_cuda.stream_context(handle, &owner) == 0 ? wl_context_attach(owner) : NULL;
-        if (!turn->context)
-            return false;
-        take_slot(turn, id, turn->context->counters);
+    known->context = wl_context_attach(owner);
+    if (!known->context)
+        return false;
+    pthread_mutex_lock(&lock);
+    known->slot = find_slot(known->id);
+    if (!known->slot && known->context->counters_address)
+        known->slot = spare_slot();
+    if (known->slot) {
+        known->slot->id = known->id;
+        known->slot->context = known->context;
+        known->epoch = epoch;
     }
-    if (atomic_load_explicit(&turn->context->faulted, memory_order_relaxed)) {
-        if (turn->slot)
-            leave_slot(turn->slot);
+    pthread_mutex_unlock(&lock);
+    return true;
+}
+
+/* A slot is given away only by someone who has its turn, and the epoch then rises. */
+static bool take_turn(const struct known_stream *known)
+{
+    if (known->epoch != epoch || known->context->counters != warplog_recorder_counters())
+        return false;
+    pthread_mutex_lock(&known->slot->turn);
+    if (known->epoch == epoch)
+        return true;
+    pthread_mutex_unlock(&known->slot->turn);
+    return false;
+}
+
+/* Holds the slot's turn if there is a slot. */
+static const struct known_stream *find_stream(wl_cu_stream handle, wl_cu_context current)
+{
+    static _Thread_local struct known_stream streams[13];
+    struct known_stream *known = &streams[(uintptr_t)handle % (sizeof streams / sizeof streams[0])];
+    while (known->handle != handle || known->current != current || !take_turn(known)) {
+        *known = (struct known_stream){.handle = handle, .current = current};
+        if (!look_up(known))
+            return NULL;
+        if (!known->slot)
+            break;
+    }
+    return known;
+}
+
+bool wl_turn_begin(struct wl_turn *turn, wl_cu_stream handle, wl_cu_context current)
+{
+    const struct known_stream *known = find_stream(handle, current);
+    if (!known)
+        return false;
+    if (atomic_load_explicit(&known->context->faulted, memory_order_relaxed)) {
+        if (known->slot)
+            pthread_mutex_unlock(&known->slot->turn);
         return false;
     }
-    turn->words.stream = (uintptr_t)handle == WL_CU_STREAM_LEGACY ? 0 : id;
-    turn->words.device = turn->context->device;
+    *turn = (struct wl_turn){.context = known->context, .handle = handle, .slot = known->slot};
+    turn->words.stream = (uintptr_t)handle == WL_CU_STREAM_LEGACY ? 0 : known->id;
+    turn->words.device = known->context->device;
     if (turn->slot) {
-        pthread_mutex_lock(&turn->slot->turn);
         turn->words.counter = (uint32_t)index_of(turn->slot);
         turn->words.ticket = load(WL_PROGRESS_ISSUED + turn->words.counter) + 1;
     }
@@ -264,5 +300,4 @@ void wl_turn_end(const struct wl_turn *turn, bool launched)
         pthread_mutex_unlock(&lock);
     }
     pthread_mutex_unlock(&turn->slot->turn);
-    leave_slot(turn->slot);
 }

@@ -28,6 +28,9 @@ bool wl_context_fault(wl_cu_context handle);
 /* It is being destroyed. Calls no driver. */
 void wl_context_end(wl_cu_context handle);
 
+/* A stream is being destroyed, so its handle may come back as another's. Takes no lock. */
+void wl_streams_forget(void);
+
 /* One launch call's hold on its stream, which keeps the tickets in the order of the launches. */
 struct wl_turn {
     struct wl_context *context;
@@ -37,7 +40,7 @@ struct wl_turn {
 };
 
 /* Before the call. False if nothing should be recorded: logging is stopped, or the context has faulted. */
-bool wl_turn_begin(struct wl_turn *turn, wl_cu_stream handle);
+bool wl_turn_begin(struct wl_turn *turn, wl_cu_stream handle, wl_cu_context current);
 
 /* Once the records are written. */
 void wl_turn_issue(const struct wl_turn *turn);

@@ -32,6 +32,7 @@ Test(recorder, the_running_kernel_is_named_with_its_host_line_after_a_kill)
 Test(recorder, counters_are_reused_and_a_refused_launch_is_no_suspect)
 {
     expect_hang_is_named("brief_streams");
+    expect_in(shell("warplog cat run.wlog | grep quick | tail -1").out, "stream=1099");
 }
 
 Test(recorder, recording_goes_on_after_a_stop_and_a_start)

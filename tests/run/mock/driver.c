@@ -9,10 +9,14 @@
 // NOLINTBEGIN(misc-unused-parameters,readability-*,performance-no-int-to-ptr): NVIDIA's calls
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { LAUNCH = 1, ADD_NODE, INSTANTIATE, LAUNCH_GRAPH, CALLS, INVALID = 1 };
+enum { LAUNCH = 1, ADD_NODE, INSTANTIATE, LAUNCH_GRAPH, DESTROY_STREAM, CALLS, INVALID = 1 };
 
-static const char *const names[CALLS] = {NULL, "cuLaunchKernel", "cuGraphAddKernelNode_v2",
-                                         "cuGraphInstantiateWithFlags", "cuGraphLaunch"};
+static const char *const names[CALLS] = {NULL,
+                                         "cuLaunchKernel",
+                                         "cuGraphAddKernelNode_v2",
+                                         "cuGraphInstantiateWithFlags",
+                                         "cuGraphLaunch",
+                                         "cuStreamDestroy_v2"};
 static wl_cupti_callback *subscriber;
 static bool enabled[CALLS];
 static struct CUstream_st legacy = {.id = 1};
@@ -65,6 +69,11 @@ void mock_launch(wl_cu_function function, uint32_t blocks, uint32_t threads, wl_
     tell(LAUNCH, &launch, NULL);
     resolve(stream)->stalled |= threads && strstr(function->symbol, "hang");
     tell(LAUNCH, &launch, &(int){threads ? 0 : INVALID});
+}
+
+void mock_destroy_stream(wl_cu_stream stream)
+{
+    tell(DESTROY_STREAM, (const void *)&stream, NULL);
 }
 
 wl_cu_node mock_add_kernel(wl_cu_graph graph, wl_cu_function function, wl_cu_node first, wl_cu_node second)

@@ -47,6 +47,8 @@ void mock_init(void);
 /* A block of no threads is refused. Stream NULL is the legacy one. */
 void mock_launch(wl_cu_function function, uint32_t blocks, uint32_t threads, wl_cu_stream stream);
 
+void mock_destroy_stream(wl_cu_stream stream);
+
 /* Either input may be NULL. */
 wl_cu_node mock_add_kernel(wl_cu_graph graph, wl_cu_function function, wl_cu_node first, wl_cu_node second);
 void mock_instantiate(wl_cu_exec exec, wl_cu_graph graph);

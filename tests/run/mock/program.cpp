@@ -49,6 +49,7 @@ static void brief_streams()
     for (uint64_t id = 100; id < 1100; id++) {
         CUstream_st brief = {id, false};
         launch_quick(1, &brief);
+        mock_destroy_stream(&brief);
     }
     mock_launch(&other_hang, 1, 0, &second);
     NOTED(mock_launch(&hang, 1, 32, &first));
