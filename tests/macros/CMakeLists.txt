@@ -32,6 +32,10 @@ add_compile_script(nvcc12 toolkit older)
 add_compile_script(libraries libraries ${CMAKE_CUDA_COMPILER})
 add_compile_script(machine_code machine_code ${CMAKE_CUDA_COMPILER})
 
+# One pass over the device code rather than one for each architecture. Other GPUs compile the PTX.
+set(CMAKE_CUDA_ARCHITECTURES OFF)
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_75;-code=compute_75,sm_90>")
+
 add_program(macros_gpu_messages messages.cu)
 target_compile_definitions(test_macros_gpu_messages PRIVATE __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__
   __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
