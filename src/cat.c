@@ -141,7 +141,7 @@ static const struct wl_group *next_group(struct cat *cat, struct wl_merge *merge
     enum { STEPS = 1000 };
 
     if (wl_progress_is_due(&cat->progress))
-        show_progress((uint64_t)(wl_merge_progress(merge) * STEPS), STEPS, cat);
+        show_progress((uint64_t)(wl_merge_progress(merge) * (double)STEPS), STEPS, cat);
     return merge ? wl_merge_next(merge) : NULL;
 }
 
