@@ -41,7 +41,7 @@ int wl_input_visit(struct wl_reader *reader, struct wl_selection selection, wl_i
     while (!result && (group = wl_merge_next(merge))) {
         result = visit(group, wl_merge_log(merge), user);
         if (wl_progress_is_due(&progress))
-            wl_progress_show(&progress, (uint64_t)(wl_merge_progress(merge) * PARTS), PARTS);
+            wl_progress_show(&progress, (uint64_t)(wl_merge_progress(merge) * (double)PARTS), PARTS);
     }
     wl_progress_end(&progress);
     wl_merge_close(merge);

@@ -257,7 +257,7 @@ static void write_histogram(const struct wl_series *series, struct wl_buffer *ou
         width = size > width ? size : width;
     }
     for (int bin = 0; bin < used; bin++) {
-        int bar = (int)ceil((double)series->bins[bin] / (double)most * BAR_COLUMNS);
+        int bar = (int)ceil((double)series->bins[bin] / (double)most * (double)BAR_COLUMNS);
 
         wl_buffer_printf(out, "  %*s |%-*.*s| ", width, labels[bin], BAR_COLUMNS, bar,
                          "########################################");

@@ -8,7 +8,7 @@
 
 /* Makes the ring in `folder`, or with NULL in memory that dies with the process. info->source has its
  * size and policy. A block_timeout_ns of 0 waits for ever. */
-int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t block_timeout_ns, struct wl_ring **ring);
+int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t block_timeout_ns, struct wl_ring **made);
 
 /* The whole mapping, for the driver to pin. */
 void *wl_ring_bytes(const struct wl_ring *ring, size_t *size);

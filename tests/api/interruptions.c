@@ -22,7 +22,7 @@ static void log_in_handler(int number)
 
 static void set_alarms(long interval_us)
 {
-    signal(SIGALRM, log_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = log_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, interval_us}, {0, interval_us}}, NULL);
 }
 
@@ -139,7 +139,7 @@ Test(interruptions, a_thread_that_dies_in_the_middle_of_a_record_holds_nobody_up
     cr_assert(sscanf(shell("grep rings/ /proc/$PPID/maps").out, "%*x-%p", (void **)&end) == 1);
     char *page = end - (512 << 10);
     mprotect(page, page_bytes, PROT_READ);
-    signal(SIGSEGV, end_thread);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = end_thread}, NULL);
     pthread_create(&thread, NULL, log_for_ever, NULL);
     pthread_join(thread, NULL);
     mprotect(page, page_bytes, PROT_READ | PROT_WRITE);

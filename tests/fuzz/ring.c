@@ -65,7 +65,7 @@ static uint64_t take_position(uint32_t stream)
 
 static struct wl_cell *at(size_t offset)
 {
-    return image + offset / sizeof *image;
+    return (struct wl_cell *)((char *)image + offset);
 }
 
 static void put(uint32_t stream, uint32_t a, uint32_t b, uint32_t flip)
