@@ -14,6 +14,9 @@
 
 #define KIB 1024ULL
 
+/* Enough to wake a drain that sleeps, and too little for one that has stalled to hold an assert up. */
+enum { FIRSTS_PATIENCE_TICKS = 25 };
+
 static uint64_t stream_bytes(uint64_t ring_bytes, enum wl_stream stream)
 {
     uint64_t eighth = ring_bytes / 8;
@@ -112,9 +115,11 @@ int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t bl
     ring->made_here = true;
     ring->has_clock = !wl_ring_is_gpu(ring);
     find_streams(ring);
-    if (info->source.overflow == WL_OVERFLOW_BLOCK)
-        ring->streams[WL_STREAM_LOGS].patience = ring->streams[WL_STREAM_FAILURES].patience =
-            patience_ticks(block_timeout_ns);
+    if (info->source.overflow == WL_OVERFLOW_BLOCK) {
+        ring->streams[WL_STREAM_LOGS].patience = patience_ticks(block_timeout_ns);
+        ring->streams[WL_STREAM_FAILURES].patience = patience_ticks(block_timeout_ns);
+        ring->streams[WL_STREAM_FIRSTS].patience = FIRSTS_PATIENCE_TICKS;
+    }
     if (wl_ring_is_gpu(ring))
         blank_streams(ring);
     wl_ring_mend(ring);
@@ -303,7 +308,8 @@ void wl_ring_set_log_path(struct wl_ring *ring, const char *path)
 struct wl_ring_place wl_ring_place(const struct wl_ring *ring)
 {
     struct wl_ring_place place = {.delivered = ring->streams[WL_STREAM_LOGS].delivered,
-                                  .damaged = ring->lost[WL_LOSS_DAMAGED]};
+                                  .damaged = ring->lost[WL_LOSS_DAMAGED],
+                                  .siteless = ring->streams[WL_STREAM_LOGS].siteless};
 
     for (size_t i = 0; i < WL_STREAMS; i++)
         place.positions[i] = ring->streams[i].taken;
@@ -325,6 +331,7 @@ void wl_ring_release(struct wl_ring *ring, const struct wl_ring_place *place)
 {
     wl_ring_put_note(ring, WL_NOTE_DELIVERED, place->delivered);
     wl_ring_put_note(ring, WL_NOTE_DAMAGED, place->damaged);
+    wl_ring_put_note(ring, WL_NOTE_SITELESS, place->siteless);
     for (uint32_t i = 0; i < WL_STREAMS; i++)
         grant(ring, i, place->positions[i]);
 }

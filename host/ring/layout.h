@@ -31,6 +31,7 @@ enum wl_note {
     WL_NOTE_DELIVERED = WL_NOTE_TAIL + WL_STREAMS, /* records of WL_STREAM_LOGS that are */
     WL_NOTE_HEARTBEAT,                             /* when the drain last looked, UTC */
     WL_NOTE_DAMAGED,                               /* records lost to WL_LOSS_DAMAGED before the tails */
+    WL_NOTE_SITELESS,                              /* as in WL_STREAM_LOGS' struct */
     WL_NOTES
 };
 
@@ -76,6 +77,7 @@ struct wl_ring_stream {
     _Atomic uint32_t patience;
     uint64_t taken;     /* cells before this have been harvested */
     uint64_t delivered; /* records harvested */
+    uint64_t siteless;  /* records passed over because the table had no room for their site */
     uint64_t limit;     /* where the current sweep ends */
     _Atomic uint64_t released;
     _Atomic uint64_t claimed; /* at least this far. Exact, and all stored, in a CPU ring made here */

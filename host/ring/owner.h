@@ -28,7 +28,7 @@ void wl_ring_set_log_path(struct wl_ring *ring, const char *path);
 /* How far a ring has been harvested. */
 struct wl_ring_place {
     uint64_t positions[WL_STREAMS];
-    uint64_t delivered, damaged;
+    uint64_t delivered, damaged, siteless;
 };
 
 struct wl_ring_place wl_ring_place(const struct wl_ring *ring);

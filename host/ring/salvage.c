@@ -31,6 +31,7 @@ static void begin_round(struct wl_ring *ring)
     raise_to(&damaged, wl_ring_note(ring, WL_NOTE_DAMAGED));
     ring->lost[WL_LOSS_DAMAGED] = damaged;
     raise_to(&ring->streams[WL_STREAM_LOGS].delivered, wl_ring_note(ring, WL_NOTE_DELIVERED));
+    raise_to(&ring->streams[WL_STREAM_LOGS].siteless, wl_ring_note(ring, WL_NOTE_SITELESS));
     wl_ring_written(ring);
     for (enum wl_stream i = 0; i < WL_STREAMS; i++) {
         raise_to(&ring->streams[i].taken, wl_ring_note(ring, WL_NOTE_TAIL + (uint32_t)i));

@@ -119,6 +119,7 @@ static bool take_block(struct wl_ring *ring, enum wl_stream index, uint64_t end,
     }
     if (run.stranger_cells && !wl_site_table_update(ring, run.stranger_site, out)) {
         stream->taken += run.stranger_cells;
+        stream->siteless += run.stranger_site ? 0 : run.stranger_records;
         wl_ring_count_loss(ring, run.stranger_site ? WL_LOSS_DAMAGED : WL_LOSS_SITE_TABLE, run.stranger_records);
     }
     return run.cells || run.stranger_cells;
@@ -323,7 +324,7 @@ static void end_sweep(struct wl_ring *ring, enum wl_stream index)
  */
 static void end_recorder_sweep(struct wl_ring *ring, const struct wl_ring_stream *stream)
 {
-    if (ring->is_shut && !knows_its_end(ring) && ring->written <= stream->delivered &&
+    if (ring->is_shut && !knows_its_end(ring) && ring->written <= stream->delivered + stream->siteless &&
         ring->lost[WL_LOSS_DAMAGED] == 0 && tail_is_spoilt(ring, stream))
         wl_ring_count_loss(ring, WL_LOSS_DAMAGED, 1);
 }

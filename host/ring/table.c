@@ -101,9 +101,10 @@ static uint64_t excess(uint64_t count, uint64_t limit)
     return count > limit ? count - limit : 0;
 }
 
+/* A CPU drops the records of site 0. A device writes them like any other, and the harvest counts them. */
 static enum wl_counter why_dropped(const struct wl_ring *ring, uint32_t site)
 {
-    if (site == 0)
+    if (site == 0 && !wl_ring_is_gpu(ring))
         return WL_LOSS_SITE_TABLE;
     return ring->header.info.source.overflow == WL_OVERFLOW_BLOCK ? WL_LOSS_TIMEOUT : WL_LOSS_RING_FULL;
 }
@@ -168,8 +169,8 @@ uint64_t wl_ring_written(struct wl_ring *ring)
 
 void wl_ring_count_overwritten(struct wl_ring *ring, uint64_t written)
 {
-    uint64_t lost = excess(written, ring->streams[WL_STREAM_LOGS].delivered + ring->lost[WL_LOSS_DAMAGED] +
-                                        ring->lost[WL_LOSS_SITE_TABLE]);
+    const struct wl_ring_stream *logs = &ring->streams[WL_STREAM_LOGS];
+    uint64_t lost = excess(written, logs->delivered + logs->siteless + ring->lost[WL_LOSS_DAMAGED]);
 
     ring->lost[WL_LOSS_OVERWRITTEN] += excess(lost, ring->lost[WL_LOSS_OVERWRITTEN]);
 }

@@ -80,6 +80,28 @@ Test(choices, new_filters_use_up_no_site_numbers)
     EXPECT_EQUAL(session_end()->entries, count);
 }
 
+static void expect_exact_with_a_full_table(const char *settings)
+{
+    uint32_t count = WL_MAX_SITES;
+
+    session_start(settings);
+    gpu_run(&(struct gpu_launch){.kernel = kernel_many_sites, .argument = &count});
+    rig_run((struct load){STYLE_WIDE, .who = 1, .each = 20});
+    gpu_run(&(struct gpu_launch){kernel_check_index, .block = {32}});
+    const struct ledger *seen = session_end();
+    EXPECT_EQUAL(seen->entries + seen->dropped, count + THREADS * 20 + 16);
+}
+
+Test(choices, drop_stays_exact_with_a_full_site_table)
+{
+    expect_exact_with_a_full_table("overflow=drop");
+}
+
+Test(choices, overwrite_stays_exact_with_a_full_site_table)
+{
+    expect_exact_with_a_full_table("overflow=overwrite");
+}
+
 /* Trap: what a full table loses is not counted. */
 Test(choices, a_full_site_table_counts_what_it_loses)
 {

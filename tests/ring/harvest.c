@@ -7,6 +7,7 @@
 #include "ring/layout.h"
 #include "ring/owner.h"
 #include "ring/writer.h"
+#include "support/command.h"
 
 enum { GROUP_CELLS = WL_HEAD_CELLS + 1 };
 
@@ -132,6 +133,27 @@ Test(harvest, damage_that_the_drain_passed_is_told_though_a_kill_came_before_its
     release();
     salvage((struct wl_ring_saved){0});
     expect_log(99, 100, WL_LOSS_DAMAGED, 1);
+}
+
+Test(harvest, a_clock_that_is_set_back_does_not_put_a_failure_before_an_earlier_log)
+{
+    static const char text[] = "a.c\0\0false\0f\0";
+    struct wl_head head = {0};
+
+    make(WL_OVERFLOW_DROP);
+    wl_block_append(&blocks, (struct wl_block_label){1, WL_BLOCK_PROCESS, 0, 0}, &(struct wl_process){.pid = 1},
+                    sizeof(struct wl_process));
+    append(7, 1);
+    head.site_rows = wl_ring_add_site(writer, 2, WL_FORM_CONDITION, text, sizeof text);
+    wl_ring_append(writer, &head, WL_FORM_CONDITION, false);
+    wl_stream_take(ring, WL_STREAM_LOGS, &blocks, SIZE_MAX);
+    wl_ring_set_clock(ring, (struct wl_clock){.offset_ns = -1000000000});
+    wl_stream_take(ring, WL_STREAM_FIRSTS, &blocks, SIZE_MAX);
+
+    sandbox_enter();
+    write_file("x.wlog", blocks.data, blocks.size);
+    cr_expect_str_eq(shell("warplog cat --format message x.wlog").out, "7\ncheck failed: false\n");
+    sandbox_leave();
 }
 
 Test(harvest, a_dead_ring_that_was_written_over_before_any_harvest_shows_a_loss)
