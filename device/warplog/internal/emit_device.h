@@ -95,16 +95,7 @@ WL_DEVICE void emit_as(indices<WL_FORM_CONDITION>, const Text &text, const Paylo
 template <class Text, class Payload>
 WL_DEVICE void emit_as(indices<WL_FORM_MARK>, const Text &text, const Payload &fields)
 {
-    if (!attached())
-        return;
-    wl_site_memory *memory = &Text::storage().memory;
-    wl_u32 active = active_lanes();
-    wl_u64 word = load_cached(&memory->word);
-    if (__builtin_expect(ballot(active, is_stale<false>(word)) != 0, 0)) {
-        word = renew<false>(memory, text);
-        join(active);
-    }
-    write_mark(active, (wl_u32)word, fields.words);
+    write_mark(&Text::storage().memory, text, fields.words);
 }
 
 template <class Site, wl_u32 FunctionSize, class... Fields>
@@ -123,8 +114,7 @@ WL_DEVICE void device_clear_mark()
 {
     const wl_u32 none[WL_CELL_WORDS] = {};
 
-    if (attached())
-        write_mark(active_lanes(), 0, none);
+    put_mark(true, active_lanes(), 0, none);
 }
 
 } // namespace warplog_v1

@@ -67,17 +67,50 @@ WL_DEVICE wl_u32 apply_limit(const wl_site_memory *memory, wl_u32 lanes, const w
     return lanes >> lane() & 1 ? lanes : 0;
 }
 
-/* In the order that lets go of the most values soonest. There is no branch, so that the stores' work overlaps. */
-WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, wl_u64 time, const wl_site_memory *memory, group_size size)
-{
-    bool leader = leads(size.lanes);
+/* What a head holds that is slow to fetch, in as few registers as will hold it while the claim is on its way. */
+struct head_start {
+    wl_u64 time;
+    wl_u32 site_thread;
+};
 
-    put_cell_at(leader, stream, position + 1, (wl_u32)time, (wl_u32)(time >> 32), launch());
-    put_cell_at(leader, stream, position, pair(site_number(memory), size.rows), size.lanes, linear_thread() & ~31U,
-                WL_TAG_HEAD);
-    put_cell_at(leader, stream, position + 2, block_x(), pair(block_y(), block_z()), grid_size_x());
-    put_cell_at(leader, stream, position + 3, pair(grid_size_y(), grid_size_z()), block_size_x(),
-                pair(block_size_y(), block_size_z()));
+struct head_cell {
+    wl_u32 a, b, c, flip;
+};
+
+WL_DEVICE head_cell cell_of_head(wl_u32 index, head_start start, group_size size)
+{
+    head_cell cell = {(wl_u32)start.time, (wl_u32)(start.time >> 32), launch(), 0};
+
+    if (index == 0)
+        cell = {pair(start.site_thread & WL_SITE_NUMBER, size.rows), size.lanes, start.site_thread >> 21 << 5, WL_TAG_HEAD};
+    if (index == 2)
+        cell = {block_x(), pair(block_y(), block_z()), grid_size_x(), 0};
+    if (index == 3)
+        cell = {pair(grid_size_y(), grid_size_z()), block_size_x(), pair(block_size_y(), block_size_z()), 0};
+    return cell;
+}
+
+WL_DEVICE void put_head_cell(bool wanted, wl_u32 stream, wl_u32 position, wl_u32 index, head_start start, group_size size)
+{
+    head_cell cell = cell_of_head(index, start, size);
+
+    put_cell_at(wanted, stream, position + index, cell.a, cell.b, cell.c, cell.flip);
+}
+
+/* Each store is a packet on the bus, and packets are what limits a burst: so four lanes send the head as one. A smaller
+ * group's leader sends it alone, in the order that lets go of the most values soonest. */
+WL_DEVICE void put_head(wl_u32 stream, wl_u32 position, head_start start, group_size size)
+{
+    wl_u32 rank = rank_among(size.lanes);
+
+    if (count_bits(size.lanes) >= WL_HEAD_CELLS) {
+        put_head_cell(rank < WL_HEAD_CELLS, stream, position, rank, start, size);
+        return;
+    }
+    put_head_cell(rank == 0, stream, position, 1, start, size);
+    put_head_cell(rank == 0, stream, position, 0, start, size);
+    put_head_cell(rank == 0, stream, position, 2, start, size);
+    put_head_cell(rank == 0, stream, position, 3, start, size);
 }
 
 /* All the group's lanes arrive. Returns whether it found room. A Payload has rows() and put(cursor &). */
@@ -90,11 +123,12 @@ WL_DEVICE bool put_group(wl_u32 stream, const wl_site_memory *memory, wl_u32 lan
         /* Read before the claim, so that merging the streams by time keeps each thread's order. */
         wl_u64 time = clock_ns();
         wl_u64 word = claim_if(leads(lanes), stream, size);
+        head_start start = {time, pair(site_number(memory), linear_thread())};
         wl_u32 position = shuffle(lanes, (wl_u32)(word >> 32), lowest_bit(lanes));
         int room = room_of(shuffle(lanes, (wl_u32)word, lowest_bit(lanes)));
 
         if (__builtin_expect(room >= (int)size.cells(), 1)) {
-            put_head(stream, position, time, memory, size);
+            put_head(stream, position, start, size);
             cursor rows = {stream, position + WL_HEAD_CELLS + rank_among(lanes), count_bits(lanes)};
             payload.put(rows);
             return true;
@@ -193,8 +227,8 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
     return stops;
 }
 
-/* The lowest of the lanes marks for its warp. Site 0 clears the mark. */
-WL_DEVICE void write_mark(wl_u32 active, wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
+/* The lowest of the lanes marks for its warp, if that is wanted and the module is bound. Site 0 clears the mark. */
+WL_DEVICE void put_mark(bool wanted, wl_u32 active, wl_u32 site, const wl_u32 (&values)[WL_CELL_WORDS])
 {
     wl_u64 time = clock_ns() >> WL_MARK_TIME_SHIFT;
     const wl_mark mark = {
@@ -210,10 +244,25 @@ WL_DEVICE void write_mark(wl_u32 active, wl_u32 site, const wl_u32 (&values)[WL_
     wl_cell *cells =
         fresh(channel().marks) + (multiprocessor() * WL_WARPS_PER_SM + warp_slot()) % WL_MARK_SLOTS * WL_MARK_CELLS;
 
-    if ((active & lanes_below()) == 0) {
-        store(cells, mark.time_low, mark.time_sizes, mark.site_thread, tag);
-        store(cells + 1, mark.launch, mark.block_x, mark.block_yz, tag);
-        store(cells + 2, values[0], values[1], values[2], tag);
+    wanted = wanted && attached() && leads(active);
+    store_if(wanted, cells, mark.time_low, mark.time_sizes, mark.site_thread, tag);
+    store_if(wanted, cells + 1, mark.launch, mark.block_x, mark.block_yz, tag);
+    store_if(wanted, cells + 2, values[0], values[1], values[2], tag);
+}
+
+/* Asks whether the site is new only afterwards, so that the usual case has no branch to wait at. Goes round twice at most. */
+template <class Text>
+WL_DEVICE void write_mark(wl_site_memory *memory, const Text &text, const wl_u32 (&values)[WL_CELL_WORDS])
+{
+    wl_u32 active = active_lanes();
+
+    for (;;) {
+        wl_u64 word = load_cached(&memory->word);
+        put_mark(!is_stale<false>(word), active, (wl_u32)word, values);
+        if (__builtin_expect(ballot(active, is_stale<false>(word)) == 0, 1))
+            return;
+        renew<false>(memory, text);
+        join(active);
     }
 }
 
