@@ -1,5 +1,6 @@
 /* Gathers rows of a table by index, with a real bug: the last block's threads run past the end of the
  * indices, read what lies there, and use it. Runs on the GPU if it can, and otherwise on CPU threads. */
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static void gather_on_cpu(void)
 int main(void)
 {
     for (int i = 0; i < BLOCKS * THREADS; i++)
-        indices[i] = i < COUNT ? i * 7 % ROWS : -123456789; /* beyond COUNT: whatever came next */
+        indices[i] = i < COUNT ? i * 7 % ROWS : INT_MIN; /* beyond COUNT: whatever came next */
 
     warplog_set("console", "warn");
     int error = warplog_start();

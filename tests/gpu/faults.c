@@ -77,7 +77,7 @@ Test(faults, the_demo_report_shows_the_index_the_thread_and_the_error)
     EXPECT(shell("demo").status, ==, 1);
     struct outcome report = shell("warplog report gpu.wlog");
     EXPECT(report.status, ==, 1);
-    cr_expect(count_of(report.out, "row=-123456789") && count_of(report.out, "b[3,0,0] t[58,0,0]") &&
+    cr_expect(count_of(report.out, "row=-2147483648") && count_of(report.out, "b[3,0,0] t[58,0,0]") &&
                   count_of(report.out, "CUDA_ERROR_ILLEGAL_ADDRESS"),
               "%s", report.out);
 }

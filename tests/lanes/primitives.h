@@ -66,6 +66,11 @@ inline wl_u32 match(wl_u32 lanes, wl_u32 key)
     return lane_collective(LANE_MATCH, lanes, key, 0);
 }
 
+inline bool all_agree(wl_u32 lanes, wl_u32 key)
+{
+    return match(lanes, key) == lanes;
+}
+
 inline wl_u32 shuffle(wl_u32 lanes, wl_u32 value, wl_u32 from)
 {
     return lane_collective(LANE_SHUFFLE, lanes, value, from);

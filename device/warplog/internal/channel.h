@@ -86,8 +86,9 @@ struct wl_gate {
     wl_u32 apart[25];
 };
 
-/* A site's word is epoch << 32 | site | flags. It holds while its epoch is not behind the state's. */
-struct wl_site_memory {
+/* A site's word is epoch << 32 | site | flags. It holds while its epoch is not behind the state's.
+ * Aligned, so that a cache holds the word and the number of one moment. */
+struct __attribute__((aligned(16))) wl_site_memory {
     wl_u64 word;
     wl_u32 number; /* as in the word, but also while that is busy */
     wl_u32 spare;
@@ -96,7 +97,7 @@ struct wl_site_memory {
 enum {
     WL_SITE_NUMBER = 0xffff,
     WL_SITE_HIDDEN = 1 << 16,   /* the filter leaves out its file */
-    WL_SITE_NARROWED = 1 << 17, /* the filter names blocks or threads, or logs have a site limit */
+    WL_SITE_NARROWED = 1 << 17, /* the filter names blocks or threads, or logs are limited or overwritten */
     WL_SITE_BUSY = 1 << 18      /* alone, with epoch 0: a thread is describing it */
 };
 
@@ -131,6 +132,17 @@ struct wl_stream_view {
     wl_u32 overwrites;
 };
 
+/* All that it takes to store a cell. The channel repeats it for each of a writer's stores: from one copy, ptxas would
+ * load it once and hold six registers across them all. */
+struct wl_target {
+    struct wl_cell *cells;
+    struct wl_seed seed;
+    wl_u32 mask;
+    wl_u32 zero;
+};
+
+enum { WL_TARGETS = WL_HEAD_CELLS + 2 };
+
 struct wl_channel {
     struct wl_state *state;
     struct wl_cell *slots;
@@ -141,6 +153,7 @@ struct wl_channel {
     wl_u32 checks_stop;
     wl_u64 site_limit[2]; /* for logs, for failures; all ones: none */
     struct wl_stream_view streams[WL_STREAMS];
+    struct wl_target targets[WL_STREAMS][WL_TARGETS];
 };
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef WARPLOG_INTERNAL_EMIT_DEVICE_H
 #define WARPLOG_INTERNAL_EMIT_DEVICE_H
 
+#include <warplog/internal/mark.h>
 #include <warplog/internal/payload.h>
 
 namespace warplog_v1
@@ -80,7 +81,7 @@ struct static_text<Site, FunctionSize, codes<Types...>> {
 template <class Text, class Payload>
 WL_DEVICE void emit_as(indices<WL_FORM_LOG>, const Text &text, const Payload &fields)
 {
-    write_log(&Text::storage().memory, text, fields);
+    write_log<Payload::is_small>(&Text::storage().memory, text, fields);
     if ((text.shape() >> 8 & 0xff) >= WARPLOG_LEVEL_ERROR)
         fence();
 }
@@ -114,7 +115,7 @@ WL_DEVICE void device_clear_mark()
 {
     const wl_u32 none[WL_CELL_WORDS] = {};
 
-    put_mark(true, active_lanes(), 0, none);
+    put_mark(true, clock_ns(), 0, none);
 }
 
 } // namespace warplog_v1

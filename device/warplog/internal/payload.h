@@ -139,6 +139,33 @@ struct extras {
     }
 };
 
+template <class Field>
+WL_BOTH constexpr int extras_of(const Field *)
+{
+    return 0;
+}
+
+WL_BOTH constexpr int extras_of(const string_field *)
+{
+    return 1;
+}
+
+template <class Value>
+WL_BOTH constexpr int extras_of(const array_field<Value> *)
+{
+    return 1;
+}
+
+template <class... Fields>
+WL_BOTH constexpr int count_extras()
+{
+    const int each[] = {0, extras_of((const Fields *)nullptr)...};
+    int sum = 0;
+    for (int count : each)
+        sum += count;
+    return sum;
+}
+
 template <int Index, class Field>
 struct holder {
     Field field;
@@ -150,6 +177,7 @@ struct payload_of;
 template <int... Nth, class... Fields>
 struct payload_of<indices<Nth...>, Fields...> : holder<Nth, Fields>... {
     static constexpr wl_u32 fixed_rows = (fixed_words<Fields...>() + WL_CELL_WORDS - 1) / WL_CELL_WORDS;
+    static constexpr bool is_small = fixed_rows <= 4 && count_extras<Fields...>() == 0;
     wl_u32 words[fixed_rows ? fixed_rows * WL_CELL_WORDS : (wl_u32)WL_CELL_WORDS];
     wl_u32 extra_rows;
 

@@ -104,7 +104,7 @@ WL_DEVICE wl_u32 active_lanes()
     return __activemask();
 }
 
-/* Every lane of `lanes` arrives at each of these four. */
+/* Every lane of `lanes` arrives at each of these five. */
 WL_DEVICE void join(wl_u32 lanes)
 {
     __syncwarp(lanes);
@@ -113,6 +113,13 @@ WL_DEVICE void join(wl_u32 lanes)
 WL_DEVICE wl_u32 match(wl_u32 lanes, wl_u32 key)
 {
     return __match_any_sync(lanes, key);
+}
+
+WL_DEVICE bool all_agree(wl_u32 lanes, wl_u32 key)
+{
+    int agree;
+    __match_all_sync(lanes, key, &agree);
+    return agree;
 }
 
 WL_DEVICE wl_u32 shuffle(wl_u32 lanes, wl_u32 value, wl_u32 from)

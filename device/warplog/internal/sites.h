@@ -156,29 +156,33 @@ WL_DEVICE wl_u32 tally_index(const wl_site_memory *memory, wl_u32 tally)
     return site_number(memory) * WL_SLOT_CELLS + 1 + tally;
 }
 
-/* Returns the count before. Follow it with mirror_tally(). */
-WL_DEVICE wl_u64 add_to_tally(wl_u32 index, wl_u32 records)
+/* Returns the count before, and adds the tally to the set that this thread owes the host. */
+WL_DEVICE wl_u64 add_to_tally(const wl_site_memory *memory, wl_u32 tally, wl_u32 records, wl_u32 *owed)
 {
-    return fetch_add(&state()->tallies[index], 2 * records) >> 1;
+    *owed |= 1U << tally;
+    return fetch_add(&state()->tallies[tally_index(memory, tally)], 2 * records) >> 1;
 }
 
-/* Copies a tally to the host, where it outlives a fault. One thread at a time does, so the copy never
- * goes backwards. Nobody waits: if the tally grew meanwhile, that thread goes round again, and the
- * loop ends when it has not grown or another thread has taken the turn. */
-WL_DEVICE void mirror_tally(const wl_site_memory *memory, wl_u32 tally)
+/* Copies a tally to the host, where it outlives a fault. One thread at a time does, so the copy never goes backwards,
+ * and nobody waits. Returns false if the tally grew meanwhile, and so is still owed. */
+WL_DEVICE bool mirror_tally(wl_u32 index)
 {
-    wl_u64 *word = &state()->tallies[tally_index(memory, tally)];
+    wl_u64 twice = fetch_or(&state()->tallies[index], 1);
 
-    for (;;) {
-        wl_u64 twice = fetch_or(word, 1);
-        if ((wl_u32)twice & 1)
-            return;
-        wl_u32 index = tally_index(memory, tally);
-        put_cell(fresh(channel().slots) + index, index, (wl_u32)twice, (wl_u32)(twice >> 32), 0);
-        fence();
-        if ((wl_u32)fetch_and(word, ~(wl_u64)1) == (wl_u32)twice + 1)
-            return;
-    }
+    if ((wl_u32)twice & 1)
+        return true;
+    put_cell(fresh(channel().slots) + index, index, (wl_u32)twice, (wl_u32)(twice >> 32), 0);
+    fence();
+    return (wl_u32)fetch_and(&state()->tallies[index], ~(wl_u64)1) == (wl_u32)twice + 1;
+}
+
+/* Ends when each has stood still, or another thread has taken the turn. */
+WL_DEVICE void mirror_tallies(const wl_site_memory *memory, wl_u32 owed)
+{
+    WL_ROLLED
+    while (owed)
+        if (mirror_tally(tally_index(memory, lowest_bit(owed))))
+            owed &= owed - 1;
 }
 
 } // namespace warplog_v1
