@@ -6,6 +6,9 @@ target_include_directories(wl_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(wl_core PUBLIC _GNU_SOURCE WL_VERSION="${PROJECT_VERSION}")
 target_compile_options(wl_core PRIVATE -fno-semantic-interposition)
 target_link_libraries(wl_core PUBLIC Threads::Threads)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(base/hash_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-O3")
+endif()
 
 # The clock kernel is embedded as text, and with nvcc as machine code too, which loads without a compilation.
 set(clock_text ${CMAKE_CURRENT_SOURCE_DIR}/cuda/clock.ptx)

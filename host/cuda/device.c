@@ -57,7 +57,10 @@ static void add_choice(struct wl_device *device, struct wl_copies *copies, struc
     bool is_new = choice.epoch != device->sent_epoch && (choice.filter || device->sent_epoch);
     struct wl_filter_tables *tables = is_new ? calloc(1, sizeof *tables) : NULL;
     bool narrows = choice.filter && (choice.filter->blocks.count || choice.filter->threads.count);
-    uint32_t narrowed = narrows || device->channel.site_limit[0] != UINT64_MAX || device->channel.streams[WL_STREAM_LOGS].overwrites ? WL_SITE_NARROWED : 0;
+    uint32_t narrowed =
+        narrows || device->channel.site_limit[0] != UINT64_MAX || device->channel.streams[WL_STREAM_LOGS].overwrites
+            ? WL_SITE_NARROWED
+            : 0;
 
     if (tables) {
         if (choice.filter)

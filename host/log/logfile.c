@@ -11,7 +11,7 @@
 #include "os/file.h"
 #include "os/notice.h"
 
-enum { PIPE_PATIENCE_MS = 3000, MOST_OWED_BYTES = 16 << 20 };
+enum { PIPE_PATIENCE_MS = 3000, MOST_OWED_BYTES = 16 << 20, AHEAD_BYTES = 16 << 20 };
 
 /* Callers keep the strings, so each one lasts. */
 struct name {
@@ -26,6 +26,7 @@ struct wl_logfile {
     struct wl_process process;
     struct wl_buffer owed; /* to be written before anything else */
     uint64_t size_bytes;
+    uint64_t allocated_bytes;
     uint64_t limit_bytes;
     uint64_t shorten_at_bytes;
     uint64_t removed;
@@ -120,11 +121,22 @@ static int write_patiently(struct wl_logfile *file, const char *bytes, size_t si
 }
 
 /* Sets *done to the bytes that are in the file afterwards. Only a pipe or a device can take a part. */
+/* Writing into blocks that are already allocated is a tenth faster. Only a large log that grows freely gets them, and
+ * a refusal does no harm. */
+static void allocate_ahead(struct wl_logfile *file, size_t size)
+{
+    if (file->limit_bytes || file->size_bytes < AHEAD_BYTES || file->size_bytes + size <= file->allocated_bytes)
+        return;
+    wl_file_allocate(file->held.descriptor, file->size_bytes, AHEAD_BYTES);
+    file->allocated_bytes = file->size_bytes + AHEAD_BYTES;
+}
+
 static int put(struct wl_logfile *file, const void *bytes, size_t size, size_t *done)
 {
     *done = 0;
     if (!is_regular(file))
         return write_patiently(file, bytes, size, done);
+    allocate_ahead(file, size);
     int error = wl_append_whole(file->held.descriptor, bytes, size);
     *done = error ? 0 : size;
     file->size_bytes += *done;
@@ -248,6 +260,9 @@ void wl_logfile_close(struct wl_logfile *file)
     if (error)
         tell_of_error(file, error);
     wl_buffer_free(&file->owed);
+    if (file->allocated_bytes)
+        wl_file_trim(file->held.descriptor);
+    file->allocated_bytes = 0;
     wl_name_release(&file->held);
 }
 

@@ -57,6 +57,18 @@ int wl_append_whole(int descriptor, const void *bytes, size_t size)
     return start >= 0 && ftruncate(descriptor, start) != 0 ? -errno : error;
 }
 
+int wl_file_allocate(int descriptor, uint64_t offset, uint64_t size)
+{
+    return fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size) == 0 ? 0 : -errno;
+}
+
+int wl_file_trim(int descriptor)
+{
+    off_t size = lseek(descriptor, 0, SEEK_END);
+
+    return size >= 0 && ftruncate(descriptor, size) == 0 ? 0 : -errno;
+}
+
 int wl_above_console(int descriptor)
 {
     if (descriptor < 0 || descriptor > STDERR_FILENO)

@@ -22,6 +22,10 @@ int wl_append_whole(int descriptor, const void *bytes, size_t size);
  * Returns -1 with errno set, as open() does. */
 int wl_above_console(int descriptor);
 
+/* Asks for blocks beyond a regular file's end without changing its size, and gives back those that went unused. */
+int wl_file_allocate(int descriptor, uint64_t offset, uint64_t size);
+int wl_file_trim(int descriptor);
+
 /* Returns the descriptor of a file with no name: in TMPDIR or /tmp, or failing those in memory. */
 int wl_temporary_file(void);
 

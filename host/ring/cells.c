@@ -17,9 +17,18 @@ size_t wl_cells_copy_portable(uint32_t *words, const struct wl_cell *cells, size
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,prfchw")))
 
-enum { STEP_CELLS = 8, PREFETCH_CELLS = 192 };
+enum { STEP_CELLS = 8, LINE_BYTES = 64, READ_AHEAD_BYTES = 8192, WRITE_AHEAD_BYTES = 2048 };
+
+/* The cells come from memory, and the words' lines from the core that last wrote them to the file. */
+AVX2 static inline void prefetch(const struct wl_cell *cells, const uint32_t *words)
+{
+    for (uintptr_t line = 0; line < STEP_CELLS * sizeof *cells; line += LINE_BYTES) {
+        __builtin_prefetch((const void *)((uintptr_t)cells + READ_AHEAD_BYTES + line), 0, 2);
+        __builtin_prefetch((const void *)((uintptr_t)words + WRITE_AHEAD_BYTES + line), 1);
+    }
+}
 
 AVX2 static inline __m256i mix(__m256i values, uint32_t factor)
 {
@@ -60,8 +69,7 @@ WL_RACES AVX2 static size_t copy_avx2(uint32_t *words, const struct wl_cell *cel
         const volatile __m256i_u *from = (const volatile __m256i_u *)(cells + done);
         const __m256i pairs[4] = {from[0], from[1], from[2], from[3]};
 
-        __builtin_prefetch((const void *)((uintptr_t)from + PREFETCH_CELLS * sizeof *cells));
-        __builtin_prefetch((const void *)((uintptr_t)from + PREFETCH_CELLS * sizeof *cells + 64));
+        prefetch(cells + done, words + done * WL_CELL_WORDS);
         if (!all_whole(pairs, seed, position + (uint32_t)done))
             break;
 #pragma GCC unroll 4

@@ -267,9 +267,11 @@ void wl_ring_connect(const struct wl_ring *ring, uint64_t address, struct wl_cha
     };
     for (size_t i = 0; i < WL_STREAMS; i++) {
         const struct wl_ring_stream *stream = &ring->streams[i];
-        channel->streams[i] = (struct wl_stream_view){as_seen(ring, address, stream->cells),
-                                                      as_seen(ring, address, &wl_ring_page(ring)->controls[i]),
+        channel->streams[i] = (struct wl_stream_view){as_seen(ring, address, &wl_ring_page(ring)->controls[i]),
                                                       (uint32_t)stream->size_cells - 1, stream->overwrites};
+        for (size_t copy = 0; copy < WL_TARGETS; copy++)
+            channel->targets[i][copy] = (struct wl_target){as_seen(ring, address, stream->cells), ring->header.seed,
+                                                           (uint32_t)stream->size_cells - 1, 0};
         gates[i] = (struct wl_gate){.word = WL_FIRST_POSITION << 32 | (WL_GATE_BIAS + stream->size_cells),
                                     .closed_at = WL_FIRST_POSITION};
     }

@@ -77,8 +77,13 @@ static struct run walk_groups(const struct wl_ring *ring, const uint32_t *words,
             break;
         if (!ring->sites[site].known)
             return (struct run){run.cells, run.records, site, size, records};
-        run.cells += size;
-        run.records += records;
+        /* Most groups are like the one before, and guessing so need not wait for each head to load. */
+        const uint32_t *next = head;
+        do {
+            run.cells += size;
+            run.records += records;
+            next += (size_t)size * WL_CELL_WORDS;
+        } while (size <= cells - run.cells && next[0] == head[0] && next[1] == head[1]);
     }
     return run;
 }

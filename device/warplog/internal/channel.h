@@ -126,7 +126,6 @@ struct wl_state {
 /* ---- In each module's constant memory. All zeros until the module is bound. ---- */
 
 struct wl_stream_view {
-    struct wl_cell *cells;
     struct wl_control *control;
     wl_u32 mask; /* the size in cells, less one */
     wl_u32 overwrites;

@@ -67,7 +67,8 @@ WL_DEVICE void put_turn(const wl_target &target, wl_u32 position, wl_u32 turn, h
 }
 
 /* One lane puts the head's cells from a turn on. In a loop, all their words would be kept at once. */
-WL_DEVICE void put_later_turns(wl_u32 stream, wl_u32 position, wl_u32 from, const wl_site_memory *memory, group_size size)
+WL_DEVICE void put_later_turns(wl_u32 stream, wl_u32 position, wl_u32 from, const wl_site_memory *memory,
+                               group_size size)
 {
     if (from <= 1)
         put_turn(channel().targets[stream][1], position, 1, cell_for_turn(1, 0, memory, size));
@@ -108,7 +109,8 @@ WL_DEVICE bool put_group(wl_u32 stream, answer last, const wl_site_memory *memor
     wl_u64 time = 0;
 
     do {
-        if (last.room != NOT_ASKED && ballot(lanes, leads(lanes) && !await_gate(stream, last.position, last.room, size)))
+        if (last.room != NOT_ASKED &&
+            ballot(lanes, leads(lanes) && !await_gate(stream, last.position, last.room, size)))
             return false;
         /* [time] Read before the claim, so that merging the streams by time keeps each thread's order. */
         time = clock_ns();
@@ -126,7 +128,8 @@ WL_DEVICE bool put_group(wl_u32 stream, answer last, const wl_site_memory *memor
 /* One try at the same for a log, laid out for speed. What can be is fetched while the claim is on its way. And four
  * lanes send the head as one store, because each store is a packet on the bus, and packets are what limits a burst. */
 template <class Payload>
-WL_DEVICE bool put_group_at_once(answer *last, wl_u64 time, const wl_site_memory *memory, wl_u32 lanes, const Payload &payload)
+WL_DEVICE bool put_group_at_once(answer *last, wl_u64 time, const wl_site_memory *memory, wl_u32 lanes,
+                                 const Payload &payload)
 {
     const group_size size = {payload.rows(), lanes};
     wl_u64 gate_word = claim_if(leads(lanes), WL_STREAM_LOGS, size);

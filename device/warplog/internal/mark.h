@@ -31,7 +31,8 @@ WL_DEVICE void put_mark(bool wanted, wl_u64 now, wl_u32 site, const wl_u32 (&val
     store_if(wanted, cells + 2, values[0], values[1], values[2], tag);
 }
 
-/* Asks whether the site is new only afterwards, so that the usual case has no branch to wait at. Goes round twice at most. */
+/* Asks whether the site is new only afterwards, so that the usual case has no branch to wait at. Goes round twice at
+ * most. */
 template <class Text>
 WL_DEVICE void write_mark(wl_site_memory *memory, const Text &text, const wl_u32 (&values)[WL_CELL_WORDS])
 {

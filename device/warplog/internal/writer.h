@@ -117,7 +117,8 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
         return stops;
     wl_u32 active = active_lanes();
     resolve<false>(memory, text);
-    duty mine = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1], stops ? FIRST_ASSERTS : 1);
+    duty mine = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1],
+                            stops ? FIRST_ASSERTS : 1);
     if (text.shape() & WL_SHAPE_FATAL) { /* it counts even if the trap finds it waiting for room */
         mirror_tallies(memory, mine.owed);
         mine.owed = 0;
