@@ -199,7 +199,8 @@ static enum gpu_point point_of(const void *address)
     if (is_within(address, channel->marks, sizeof(struct wl_cell) * WL_MARK_SLOTS * WL_MARK_CELLS))
         return GPU_AT_MARK;
     for (const struct wl_stream_view *view = channel->streams; view < channel->streams + WL_STREAMS; view++) {
-        if (is_within(address, view->cells, sizeof(struct wl_cell) * (view->mask + 1ULL)))
+        if (is_within(address, channel->targets[view - channel->streams][0].cells,
+                      sizeof(struct wl_cell) * (view->mask + 1ULL)))
             return GPU_AT_CELL;
         if (address == &view->control->closed_at)
             return GPU_AT_CONTROL;

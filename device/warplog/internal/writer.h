@@ -51,7 +51,7 @@ WL_DEVICE duty sift(wl_u32 active, wl_site_memory *memory, const Text &text, wl_
 {
     wl_u32 site = resolve<true>(memory, text);
     bool wanted = site <= WL_SITE_NUMBER || (!(site & WL_SITE_HIDDEN) && filter_takes_thread());
-    wl_u32 lanes = find_group(active, wanted ? memory : nullptr, rows);
+    wl_u32 lanes = find_group(active, memory, rows) & ballot(active, wanted);
 
     if (wanted && channel().site_limit[0] != ~(wl_u64)0 && site_number(memory) != 0)
         return apply_limit(memory, lanes, channel().site_limit[0], 0);
