@@ -7,7 +7,7 @@
 #include "live/drain.h"
 #include "os/os.h"
 
-#define LOOK_NS (25 * WL_MILLISECOND)
+#define LOOK_NS (50 * WL_MILLISECOND)
 
 enum health { WELL, FAULTED, GONE };
 

@@ -13,7 +13,8 @@ enum { BUSY_BYTES = 16 * 1024 };
 
 #define SPIN_NS 200000
 #define SHORTEST_SLEEP_NS 100000
-#define LONGEST_SLEEP_NS (6 * WL_MILLISECOND)
+/* A kernel cannot wake the drain, so this is a quiet log's delay. Each waking costs tens of microseconds. */
+#define LONGEST_SLEEP_NS (8 * WL_MILLISECOND)
 
 /* Something for the drain's thread to do between passes. */
 struct job {

@@ -3,7 +3,7 @@
 #include "os/os.h"
 #include "ring/harvest.h"
 
-#define CHORES_NS (250 * WL_MILLISECOND)
+#define CHORES_NS (500 * WL_MILLISECOND)
 #define COUNTS_NS (10 * WL_MILLISECOND)
 #define QUIET_NS (100 * WL_MILLISECOND)
 #define FLUSH_PATIENCE_NS WL_SECOND
@@ -111,7 +111,7 @@ size_t wl_rounds_pass(struct wl_rounds *rounds)
         commit(rounds);
     if (moved)
         rounds->active_ns = now;
-    else if (now - rounds->active_ns > QUIET_NS)
+    else if (chores && now - rounds->active_ns > QUIET_NS)
         mend_rings(rounds);
     return bytes;
 }

@@ -9,12 +9,14 @@ namespace warplog_v1
 
 /* A 16-byte store needs four aligned registers. Given a value that lives long, ptxas ties it to its place among them
  * for life, and soon spills. So each word is first copied, in a way that it cannot see through. */
-WL_DEVICE void put_cell_at(const wl_target &target, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c, wl_u32 flip = 0)
+WL_DEVICE void put_cell_at(bool wanted, const wl_target &target, wl_u32 position, wl_u32 a, wl_u32 b, wl_u32 c,
+                           wl_u32 flip = 0)
 {
     a ^= position & target.zero;
     b ^= position & target.zero;
     c ^= position & target.zero;
-    store(fresh(target.cells) + (position & target.mask), a, b, c, wl_tag(target.seed, position, a, b, c) ^ flip);
+    store_if(wanted, fresh(target.cells) + (position & target.mask), a, b, c,
+             wl_tag(target.seed, position, a, b, c) ^ flip);
 }
 
 /* Where one lane's next cell goes. */
@@ -23,7 +25,7 @@ struct cursor {
 
     WL_DEVICE void put(wl_u32 a, wl_u32 b, wl_u32 c)
     {
-        put_cell_at(channel().targets[stream][WL_HEAD_CELLS], position, a, b, c);
+        put_cell_at(true, channel().targets[stream][WL_HEAD_CELLS], position, a, b, c);
         position += stride;
     }
 };
@@ -61,20 +63,18 @@ WL_DEVICE head_cell cell_for_turn(wl_u32 turn, wl_u64 time, const wl_site_memory
     return cell;
 }
 
-WL_DEVICE void put_turn(const wl_target &target, wl_u32 position, wl_u32 turn, head_cell cell)
+WL_DEVICE void put_turn(bool wanted, const wl_target &target, wl_u32 position, wl_u32 turn, head_cell cell)
 {
-    put_cell_at(target, position + (turn ^ 1), cell.a, cell.b, cell.c, turn == 1 ? WL_TAG_HEAD : 0);
+    put_cell_at(wanted, target, position + (turn ^ 1), cell.a, cell.b, cell.c, turn == 1 ? WL_TAG_HEAD : 0);
 }
 
 /* One lane puts the head's cells from a turn on. In a loop, all their words would be kept at once. */
 WL_DEVICE void put_later_turns(wl_u32 stream, wl_u32 position, wl_u32 from, const wl_site_memory *memory,
                                group_size size)
 {
-    if (from <= 1)
-        put_turn(channel().targets[stream][1], position, 1, cell_for_turn(1, 0, memory, size));
-    if (from <= 2)
-        put_turn(channel().targets[stream][2], position, 2, cell_for_turn(2, 0, memory, size));
-    put_turn(channel().targets[stream][3], position, 3, cell_for_turn(3, 0, memory, size));
+    put_turn(true, channel().targets[stream][3], position, 3, cell_for_turn(3, 0, memory, size));
+    put_turn(from <= 1, channel().targets[stream][1], position, 1, cell_for_turn(1, 0, memory, size));
+    put_turn(from <= 2, channel().targets[stream][2], position, 2, cell_for_turn(2, 0, memory, size));
 }
 
 /* A Payload has rows() and put(cursor &). */
@@ -118,7 +118,7 @@ WL_DEVICE bool put_group(wl_u32 stream, answer last, const wl_site_memory *memor
     } while (last.room < (int)size.cells());
 
     if (leads(lanes)) {
-        put_turn(channel().targets[stream][0], last.position, 0, cell_for_turn(0, time, memory, size));
+        put_turn(true, channel().targets[stream][0], last.position, 0, cell_for_turn(0, time, memory, size));
         put_later_turns(stream, last.position, 1, memory, size);
     }
     put_rows(stream, last.position, lanes, payload);
@@ -139,7 +139,7 @@ WL_DEVICE bool put_group_at_once(answer *last, wl_u64 time, const wl_site_memory
     if (last->room < (int)size.cells())
         return false;
     if (rank_among(lanes) < WL_HEAD_CELLS)
-        put_turn(channel().targets[WL_STREAM_LOGS][WL_HEAD_CELLS + 1], last->position, rank_among(lanes), cell);
+        put_turn(true, channel().targets[WL_STREAM_LOGS][WL_HEAD_CELLS + 1], last->position, rank_among(lanes), cell);
     put_rows(WL_STREAM_LOGS, last->position, lanes, payload);
     if (count_bits(lanes) < WL_HEAD_CELLS && leads(lanes))
         put_later_turns(WL_STREAM_LOGS, last->position, count_bits(lanes), memory, size);

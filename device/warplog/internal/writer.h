@@ -82,11 +82,11 @@ WL_DEVICE void write_log(wl_site_memory *memory, const Text &text, const Payload
     wl_u32 epoch = Quick ? leased_epoch() : 0;
     wl_u64 time = Quick ? clock_ns() : 0; /* [time] */
     wl_u32 active = active_lanes();
-    bool usual = (wl_u32)(word >> 32) >= epoch && (wl_u32)word - 1 < WL_SITE_NUMBER;
+    bool usual = Quick && (wl_u32)(word >> 32) >= epoch && (wl_u32)word - 1 < WL_SITE_NUMBER;
     answer last = {0, NOT_ASKED};
     duty mine = {active, 0, false};
 
-    if (!Quick || !all_agree(active, usual ? (wl_u32)word : 0) || !usual)
+    if (!all_agree(active, usual ? (wl_u32)word : 0) || !usual)
         mine = sift(active, memory, text, payload.rows());
     else if (put_group_at_once(&last, time, memory, active, payload))
         return join(active); /* [whole] */

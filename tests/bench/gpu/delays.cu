@@ -1,4 +1,5 @@
 /* How long one call, one line and one start take. */
+#include <algorithm>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -109,7 +110,7 @@ static samples latency()
     on_cue<Way><<<1, 1>>>(flag);
     samples measured = repeat(WAKES, [&] {
         std::string line = "i=" + std::to_string(*flag + 1) + " t=0 x=0.500000\n";
-        usleep(150000 + *flag * 7919 % 100 * 1000);
+        usleep(150000 + *flag * 61803 % 100000);
         long size = file_size(warplog_path());
         double start = seconds();
         *flag = *flag + 1;
@@ -137,12 +138,36 @@ void measure_delays()
         builtin.show("ms", 1e3).c_str(), ours.show("ms", 1e3).c_str(), builtin.median() / ours.median());
 }
 
-__global__ void failing_kernel(int limit)
+/* One thread beats for as long as the kernel lives. */
+__global__ void failing_kernel(int limit, bool bare, volatile unsigned *pulse)
 {
-    WARPLOG_ASSERT_INDEX(blockIdx.x * blockDim.x + threadIdx.x, limit);
+    unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+
+    for (long long start = clock64(); thread == 0 && clock64() - start < 4000000000LL; __nanosleep(10000))
+        *pulse = (unsigned)(clock64() - start) | 1;
+    if (bare && thread >= limit)
+        __trap();
+    WARPLOG_ASSERT_INDEX(thread, limit);
 }
 
-void time_first_start()
+/* Prints when the pulse stopped, and when the host had the error. */
+static void time_failure(bool bare)
+{
+    volatile unsigned *pulse = shared_words();
+    double start = seconds();
+    double last_beat = start;
+
+    failing_kernel<<<1024, 256>>>(16384, bare, pulse);
+    for (unsigned beat = 0; seconds() - last_beat < 0.03;)
+        if (unsigned now = *pulse; now != beat) {
+            beat = now;
+            last_beat = seconds();
+        }
+    REQUIRE(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
+    printf("%g %g\n", last_beat - start, seconds() - start);
+}
+
+void time_first_start(bool bare)
 {
     CUDA(cudaFree(nullptr));
     REQUIRE(warplog_set("file", "off") == 0 && warplog_set("console", "off") == 0);
@@ -151,10 +176,8 @@ void time_first_start()
     double started = seconds();
     for (int i = 0; i < 100000; i++)
         warplog_start();
-    double again = seconds();
-    failing_kernel<<<1024, 256>>>(16384);
-    REQUIRE(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
-    printf("%g %g %g\n", started - start, (again - started) / 100000, seconds() - again);
+    printf("%g %g ", started - start, (seconds() - started) / 100000);
+    time_failure(bare);
 }
 
 static double share_of_a_core()
@@ -170,26 +193,36 @@ static double share_of_a_core()
     return used() - before;
 }
 
-void measure_process()
+/* Each figure that time_first_start() prints, over several processes. */
+static std::vector<samples> fresh_processes(const char *option)
 {
-    std::string command = "/proc/" + std::to_string(getpid()) + "/exe --first-start 2>/dev/null";
-    std::vector<double> figures[3];
+    std::string command = "/proc/" + std::to_string(getpid()) + "/exe " + option + " 2>/dev/null";
+    std::vector<samples> figures(4);
 
-    for (int run = 0; run < 5; run++) {
-        FILE *child = popen(command.c_str(), "r");
-        for (auto &list : figures)
-            REQUIRE(fscanf(child, "%lf", &list.emplace_back()) == 1);
+    for (int run = 0; run < 3; run++) {
+        FILE *child = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor): this program again
+        for (samples &list : figures)
+            REQUIRE(fscanf(child, "%lf", &list.values.emplace_back()) ==
+                    1); // NOLINT(bugprone-unchecked-string-to-number-conversion)
         pclose(child);
     }
-    auto sorted = [&](size_t which) {
-        return repeat(5, [&, next = size_t(0)]() mutable { return figures[which][next++]; });
-    };
+    for (samples &list : figures)
+        std::sort(list.values.begin(), list.values.end());
+    return figures;
+}
+
+void measure_process()
+{
+    std::vector<samples> ours = fresh_processes("--assert");
+    std::vector<samples> bare = fresh_processes("--trap");
 
     row("\n| The process | |\n|---|---|");
-    row("| `warplog_start`, once the context exists | %s |", sorted(0).show("ms", 1e3).c_str());
-    row("| `warplog_start` with nothing new to do | %s |", sorted(1).show("ns", 1e9).c_str());
-    row("| From a launch in which 245,760 threads fail an assert until the host has the error | %s |",
-        sorted(2).show("ms", 1e3).c_str());
+    row("| `warplog_start`, once the context exists | %s |", ours[0].show("ms", 1e3).c_str());
+    row("| `warplog_start` with nothing new to do | %s |", ours[1].show("ns", 1e9).c_str());
+    row("| From a launch in which 245,760 threads fail an assert until the kernel stops | %s |",
+        ours[2].show("ms", 1e3).c_str());
+    row("| The same until the host has the error | %s |", ours[3].show("ms", 1e3).c_str());
+    row("| The same with a bare trap | %s |", bare[3].show("ms", 1e3).c_str());
     row("| Idle, with a context and no warplog | %s |", repeat(3, share_of_a_core).show("% of a core", 100).c_str());
     logging log;
     sleep(1);

@@ -61,7 +61,7 @@ void measure_delays();
 void measure_process();
 void measure_overheads();
 
-/* In a process of its own: prints how long the first start takes. */
-void time_first_start();
+/* In a process of its own: prints how long the first start takes, a later one, and a failed assert or a bare trap. */
+void time_first_start(bool bare);
 
 #endif

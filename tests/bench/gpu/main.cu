@@ -27,8 +27,8 @@ int main(int argc, char **argv)
     cudaDeviceProp card = {};
     int known = 0;
 
-    if (is_asked("--first-start", argc, argv))
-        return time_first_start(), 0;
+    if (is_asked("--assert", argc, argv) || is_asked("--trap", argc, argv))
+        return time_first_start(is_asked("--trap", argc, argv)), 0;
     for (const auto &section : sections)
         known += is_asked(section.name, argc, argv);
     if (known != argc - 1) {
