@@ -13,8 +13,10 @@ enum { BUSY_BYTES = 16 * 1024 };
 
 #define SPIN_NS 200000
 #define SHORTEST_SLEEP_NS 100000
-/* A kernel cannot wake the drain, so this is a quiet log's delay. Each waking costs tens of microseconds. */
-#define LONGEST_SLEEP_NS (8 * WL_MILLISECOND)
+/* A kernel cannot wake the drain, so these are a quiet log's delay. Each waking costs tens of microseconds. */
+#define QUIET_SLEEP_NS (6 * WL_MILLISECOND)
+#define IDLE_SLEEP_NS (14 * WL_MILLISECOND)
+#define IDLE_AFTER_NS (3 * WL_SECOND)
 
 /* Something for the drain's thread to do between passes. */
 struct job {
@@ -106,7 +108,7 @@ static void run_job(void)
 
 /* How long to sleep after a pass: not at all in a flood, and ever longer in a quiet spell. */
 struct pace {
-    int64_t spin_until_ns, sleep_ns;
+    int64_t spin_until_ns, idle_from_ns, sleep_ns;
 };
 
 static int64_t next_sleep(struct pace *pace, size_t bytes)
@@ -115,16 +117,20 @@ static int64_t next_sleep(struct pace *pace, size_t bytes)
 
     if (bytes >= BUSY_BYTES)
         pace->spin_until_ns = now + SPIN_NS;
+    if (bytes > 0)
+        pace->idle_from_ns = now + IDLE_AFTER_NS;
+
+    int64_t longest_ns = now < pace->idle_from_ns ? QUIET_SLEEP_NS : IDLE_SLEEP_NS;
     if (bytes > 0 || now < pace->spin_until_ns)
         pace->sleep_ns = SHORTEST_SLEEP_NS;
     else
-        pace->sleep_ns = pace->sleep_ns * 3 / 2 < LONGEST_SLEEP_NS ? pace->sleep_ns * 3 / 2 : LONGEST_SLEEP_NS;
+        pace->sleep_ns = pace->sleep_ns * 3 / 2 < longest_ns ? pace->sleep_ns * 3 / 2 : longest_ns;
     return now < pace->spin_until_ns ? 0 : pace->sleep_ns;
 }
 
 static void *run(void *unused)
 {
-    struct pace pace = {0, SHORTEST_SLEEP_NS};
+    struct pace pace = {.sleep_ns = SHORTEST_SLEEP_NS};
 
     pthread_mutex_lock(&drain.mutex);
     while (drain.running || drain.jobs) {

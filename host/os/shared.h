@@ -11,9 +11,19 @@ struct wl_shared {
     int descriptor; /* -1: there is no file */
 };
 
-/* Makes a new private file that starts with `head`, holds its lock, and maps it with every page in
+enum { WL_UNIT_BYTES = 16 };
+
+/* A head, zeros, and from some offset on a pattern, over and over. */
+struct wl_contents {
+    const void *head;
+    size_t head_size;
+    size_t pattern_from;
+    const void *pattern; /* of WL_UNIT_BYTES */
+};
+
+/* Makes a new private file, holds its lock, and maps it with every page in
  * place. A forked child does not get the mapping. With a NULL path the memory is anonymous. */
-int wl_shared_make(struct wl_shared *shared, const char *path, size_t size, const void *head, size_t head_size);
+int wl_shared_make(struct wl_shared *shared, const char *path, size_t size, const struct wl_contents *contents);
 
 /* Maps all of this user's regular file for reading. Follows no link. */
 int wl_shared_open(struct wl_shared *shared, const char *path);

@@ -80,15 +80,6 @@ static uint32_t patience_ticks(int64_t timeout_ns)
     return timeout_ns == 0 || ticks > UINT32_MAX ? UINT32_MAX : (uint32_t)ticks;
 }
 
-static void blank_streams(struct wl_ring *ring)
-{
-    struct wl_cell blank = wl_ring_blank(ring);
-    struct wl_cell *end = (struct wl_cell *)(ring->bytes + ring->shared.size - WL_HEADER_BYTES);
-
-    for (struct wl_cell *cell = (struct wl_cell *)(ring->bytes + WL_AT_STREAMS); cell < end; cell++)
-        wl_cell_store(cell, blank);
-}
-
 int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t block_timeout_ns, struct wl_ring **made)
 {
     struct wl_ring *ring = calloc(1, sizeof *ring);
@@ -100,12 +91,13 @@ int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t bl
     ring->header = (struct wl_ring_header){
         WL_RING_MAGIC, WL_RING_VERSION, WL_WIRE_VERSION, {(uint32_t)seed, (uint32_t)(seed >> 32) | 1}, *info, 0};
     seal_header(&ring->header);
+    struct wl_cell blank = wl_ring_blank(ring);
     if (folder && snprintf(ring->path, sizeof ring->path, "%s/" WL_RING_PREFIX "%u-%016" PRIx64 "-%u" WL_RING_SUFFIX,
                            folder, geteuid(), info->log_id, info->source_id) >= (int)sizeof ring->path)
         error = -ENAMETOOLONG;
     if (!error)
         error = wl_shared_make(&ring->shared, folder ? ring->path : NULL, file_bytes(info->source.size_bytes),
-                               &ring->header, sizeof ring->header);
+                               &(struct wl_contents){&ring->header, sizeof ring->header, WL_AT_STREAMS, &blank});
     if (error) {
         free(ring);
         return error;
@@ -120,8 +112,6 @@ int wl_ring_make(const struct wl_ring_info *info, const char *folder, int64_t bl
         ring->streams[WL_STREAM_FAILURES].patience = patience_ticks(block_timeout_ns);
         ring->streams[WL_STREAM_FIRSTS].patience = FIRSTS_PATIENCE_TICKS;
     }
-    if (wl_ring_is_gpu(ring))
-        blank_streams(ring);
     wl_ring_mend(ring);
     wl_ring_beat(ring);
     *made = ring;

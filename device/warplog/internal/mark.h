@@ -31,20 +31,19 @@ WL_DEVICE void put_mark(bool wanted, wl_u64 now, wl_u32 site, const wl_u32 (&val
     store_if(wanted, cells + 2, values[0], values[1], values[2], tag);
 }
 
-/* Asks whether the site is new only afterwards, so that the usual case has no branch to wait at. Goes round twice at
- * most. */
+/* Asks whether the site is new only afterwards, so that the usual case has no branch to wait at. */
 template <class Text>
 WL_DEVICE void write_mark(wl_site_memory *memory, const Text &text, const wl_u32 (&values)[WL_CELL_WORDS])
 {
-    for (;;) {
-        wl_u64 now = clock_ns();
-        wl_u64 word = load_cached(&memory->word);
-        put_mark(!is_stale<false>(word), now, (wl_u32)word, values);
-        if (__builtin_expect(!is_stale<false>(word), 1))
-            return;
+    wl_u64 now = clock_ns();
+    wl_u64 word = load_cached(&memory->word);
+
+    put_mark(!is_stale<false>(word), now, (wl_u32)word, values);
+    if (__builtin_expect(is_stale<false>(word), 0)) {
         wl_u32 active = active_lanes();
-        renew<false>(memory, text);
+        word = renew<false>(memory, text);
         join(active); /* [whole] */
+        put_mark(true, clock_ns(), (wl_u32)word, values);
     }
 }
 
