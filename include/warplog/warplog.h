@@ -2,7 +2,8 @@
  *
  * One header for nvcc, NVRTC, C++14 and C11. The macros work in kernels and on CPU threads.
  * -DWARPLOG_MIN_LEVEL=WARPLOG_LEVEL_WARN compiles lower levels out. -DWARPLOG_DISABLE compiles
- * everything out and needs no library; a check still yields its condition. */
+ * everything out and needs no library; a check still yields its condition.
+ * -DWARPLOG_INLINE_SITES=N trades compile time for registers. */
 #ifndef WARPLOG_WARPLOG_H
 #define WARPLOG_WARPLOG_H
 

@@ -29,7 +29,7 @@ Test(delivery, several_streams_share_a_ring)
 Test(delivery, every_kind_of_translation_unit_logs)
 {
     scenario("WARPLOG_BUFFER_SIZE=64K", "units");
-    expect_whole(read_stamps(1024), 5 * 1024 * 30);
+    expect_whole(read_stamps(1024), 6 * 1024 * 30);
 }
 
 /* A group that waits for room must not hold up another of its own warp, whose cells the drain is waiting for. */

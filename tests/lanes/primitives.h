@@ -5,6 +5,7 @@
 #include "lanes/lane.h"
 
 #define WL_DEVICE inline
+#define WL_CALLED
 #define WL_ROLLED
 
 namespace warplog_v1

@@ -5,6 +5,19 @@
 #include <warplog/internal/mark.h>
 #include <warplog/internal/payload.h>
 
+/* Compile time grows with the square of a kernel's inline sites, so only a file's first are inline. A call would
+ * serialise wgmma and defeat setmaxnreg, so on the targets that have those, all are. */
+#if !defined(WARPLOG_INLINE_SITES) && (defined(__CUDA_ARCH_FEAT_SM90_ALL) || defined(__CUDA_ARCH_SPECIFIC__))
+#define WARPLOG_INLINE_SITES 1000000
+#elif !defined(WARPLOG_INLINE_SITES)
+#define WARPLOG_INLINE_SITES 16
+#endif
+
+#ifdef __CUDACC__
+enum { WL_COUNTER_BEFORE_SITES = __COUNTER__ };
+#define WL_SITE_ORDINAL (__COUNTER__ - WL_COUNTER_BEFORE_SITES)
+#endif
+
 namespace warplog_v1
 {
 
@@ -27,20 +40,42 @@ WL_BOTH constexpr char *append(char *to, const char *text)
     return to;
 }
 
-/* A site's text, all made at compile time but for the function's name: a lambda cannot see that, so it
- * has a gap. */
+/* A site's text, all made at compile time but for the function's name: a lambda cannot see that, so it has a gap. */
+struct site_text {
+    const char *made, *function;
+    wl_u32 gap, function_bytes, bytes, source_line, site_shape;
+
+    WL_DEVICE wl_u32 size() const
+    {
+        return bytes;
+    }
+
+    WL_DEVICE wl_u32 at(wl_u32 i) const
+    {
+        return (unsigned char)(i - gap < function_bytes ? function[i - gap] : made[i]);
+    }
+
+    WL_DEVICE wl_u32 line() const
+    {
+        return source_line;
+    }
+
+    WL_DEVICE wl_u32 shape() const
+    {
+        return site_shape;
+    }
+};
+
 template <class Site, wl_u32 FunctionSize, class Types>
-struct static_text;
+struct static_site;
 
 template <class Site, wl_u32 FunctionSize, char... Types>
-struct static_text<Site, FunctionSize, codes<Types...>> {
+struct static_site<Site, FunctionSize, codes<Types...>> {
     static constexpr wl_u32 gap =
         size_with_zero(Site::wl_file()) + size_with_zero(Site::wl_format()) + size_with_zero(Site::wl_source());
     static constexpr wl_u32 bytes = gap + FunctionSize + sizeof...(Types) + 1;
     static_assert(bytes <= WL_MAX_TEXT_BYTES,
                   "warplog: the format and the arguments' text are too long: the limit is 16,383 bytes");
-
-    const char *function;
 
     static WL_BOTH constexpr site_storage<bytes> initial()
     {
@@ -56,47 +91,44 @@ struct static_text<Site, FunctionSize, codes<Types...>> {
         static site_storage<bytes> site = initial();
         return site;
     }
-
-    WL_DEVICE wl_u32 size() const
-    {
-        return bytes;
-    }
-
-    WL_DEVICE wl_u32 at(wl_u32 i) const
-    {
-        return (unsigned char)(i - gap < FunctionSize ? function[i - gap] : storage().text[i]);
-    }
-
-    WL_DEVICE wl_u32 line() const
-    {
-        return Site::wl_line;
-    }
-
-    WL_DEVICE wl_u32 shape() const
-    {
-        return Site::wl_shape;
-    }
 };
 
-template <class Text, class Payload>
-WL_DEVICE void emit_as(indices<WL_FORM_LOG>, const Text &text, const Payload &fields)
+template <class Payload>
+WL_DEVICE void emit_as(indices<WL_FORM_LOG>, wl_site_memory *memory, const site_text &text, const Payload &fields)
 {
-    write_log<Payload::is_small>(&Text::storage().memory, text, fields);
+    write_log<Payload::is_small>(memory, text, fields);
     if ((text.shape() >> 8 & 0xff) >= WARPLOG_LEVEL_ERROR)
         fence();
 }
 
-template <class Text, class Payload>
-WL_DEVICE void emit_as(indices<WL_FORM_CONDITION>, const Text &text, const Payload &fields)
+template <class Payload>
+WL_DEVICE void emit_as(indices<WL_FORM_CONDITION>, wl_site_memory *memory, const site_text &text, const Payload &fields)
 {
-    if (write_failure(&Text::storage().memory, text, fields))
+    if (write_failure(memory, text, fields))
         trap();
 }
 
-template <class Text, class Payload>
-WL_DEVICE void emit_as(indices<WL_FORM_MARK>, const Text &text, const Payload &fields)
+template <class Payload>
+WL_DEVICE void emit_as(indices<WL_FORM_MARK>, wl_site_memory *memory, const site_text &text, const Payload &fields)
 {
-    write_mark(&Text::storage().memory, text, fields.words);
+    write_mark(memory, text, fields.words);
+}
+
+template <bool Inline>
+struct is_inline {
+};
+
+template <int Way, class... Fields>
+WL_DEVICE void emit_from(is_inline<true>, wl_site_memory *memory, const site_text &text, Fields... fields)
+{
+    emit_as(indices<Way>(), memory, text, payload<Fields...>(fields...));
+}
+
+/* One copy of the writer for all the later sites whose arguments have these types. */
+template <int Way, class... Fields>
+WL_CALLED void emit_from(is_inline<false>, wl_site_memory *memory, site_text text, Fields... fields)
+{
+    emit_as(indices<Way>(), memory, text, payload<Fields...>(fields...));
 }
 
 template <class Site, wl_u32 FunctionSize, class... Fields>
@@ -106,9 +138,11 @@ WL_DEVICE void device_emit(const char *function, Fields... fields)
     constexpr int way = form >= WL_FORM_CONDITION ? WL_FORM_CONDITION
                         : form == WL_FORM_MARK    ? WL_FORM_MARK
                                                   : WL_FORM_LOG;
-    using text = static_text<Site, FunctionSize, typename joined<typename Fields::types...>::type>;
+    using site = static_site<Site, FunctionSize, typename joined<typename Fields::types...>::type>;
+    const site_text text = {site::storage().text, function,      site::gap,     FunctionSize,
+                            site::bytes,          Site::wl_line, Site::wl_shape};
 
-    emit_as(indices<way>(), text{function}, payload<Fields...>(fields...));
+    emit_from<way>(is_inline<(Site::wl_ordinal <= WARPLOG_INLINE_SITES)>(), &site::storage().memory, text, fields...);
 }
 
 WL_DEVICE void device_clear_mark()

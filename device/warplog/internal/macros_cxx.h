@@ -210,26 +210,30 @@ WL_BOTH constexpr bool wl_compare(Site, const char (&function)[FunctionSize], Le
 #define WL_SITE_CALL static constexpr
 #endif
 
-#define WL_SITE(site_shape, site_format, site_source)                               \
-    [] {                                                                            \
-        static_assert(::warplog_v1::wl_is_literal<decltype(site_format)>::wl_value, \
-                      "warplog: the format must be a string literal");              \
-        struct wl_site_here {                                                       \
-            enum : wl_u32 { wl_line = __LINE__, wl_shape = (site_shape) };          \
-            WL_SITE_CALL const char *wl_file()                                      \
-            {                                                                       \
-                return __FILE__;                                                    \
-            }                                                                       \
-            WL_SITE_CALL const char *wl_format()                                    \
-            {                                                                       \
-                return site_format;                                                 \
-            }                                                                       \
-            WL_SITE_CALL const char *wl_source()                                    \
-            {                                                                       \
-                return site_source;                                                 \
-            }                                                                       \
-        };                                                                          \
-        return wl_site_here();                                                      \
+#ifndef WL_SITE_ORDINAL
+#define WL_SITE_ORDINAL 1
+#endif
+
+#define WL_SITE(site_shape, site_format, site_source)                                                    \
+    [] {                                                                                                 \
+        static_assert(::warplog_v1::wl_is_literal<decltype(site_format)>::wl_value,                      \
+                      "warplog: the format must be a string literal");                                   \
+        struct wl_site_here {                                                                            \
+            enum : wl_u32 { wl_line = __LINE__, wl_ordinal = WL_SITE_ORDINAL, wl_shape = (site_shape) }; \
+            WL_SITE_CALL const char *wl_file()                                                           \
+            {                                                                                            \
+                return __FILE__;                                                                         \
+            }                                                                                            \
+            WL_SITE_CALL const char *wl_format()                                                         \
+            {                                                                                            \
+                return site_format;                                                                      \
+            }                                                                                            \
+            WL_SITE_CALL const char *wl_source()                                                         \
+            {                                                                                            \
+                return site_source;                                                                      \
+            }                                                                                            \
+        };                                                                                               \
+        return wl_site_here();                                                                           \
     }()
 
 #define WL_AT(shape, format, source) ::warplog_v1::wl_at(WL_SITE(shape, format, source), __func__)

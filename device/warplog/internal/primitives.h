@@ -13,6 +13,7 @@
 #else
 
 #define WL_DEVICE __device__ __forceinline__
+#define WL_CALLED __device__ __attribute__((noinline))
 #define WL_ROLLED _Pragma("unroll 1")
 
 /* A template has one findable name with and without -rdc, and under NVRTC. Without -rdc, nvcc 12 makes

@@ -156,10 +156,9 @@ WL_DEVICE wl_u32 tally_index(const wl_site_memory *memory, wl_u32 tally)
     return site_number(memory) * WL_SLOT_CELLS + 1 + tally;
 }
 
-/* Returns the count before, and adds the tally to the set that this thread owes the host. */
-WL_DEVICE wl_u64 add_to_tally(const wl_site_memory *memory, wl_u32 tally, wl_u32 records, wl_u32 *owed)
+/* Returns the count before. The thread then owes the host a copy of the tally. */
+WL_DEVICE wl_u64 add_to_tally(const wl_site_memory *memory, wl_u32 tally, wl_u32 records)
 {
-    *owed |= 1U << tally;
     return fetch_add(&state()->tallies[tally_index(memory, tally)], 2 * records) >> 1;
 }
 
@@ -176,7 +175,7 @@ WL_DEVICE bool mirror_tally(wl_u32 index)
     return (wl_u32)fetch_and(&state()->tallies[index], ~(wl_u64)1) == (wl_u32)twice + 1;
 }
 
-/* Ends when each has stood still, or another thread has taken the turn. */
+/* `owed` has a bit for each tally. Ends when each has stood still, or another thread has taken the turn. */
 WL_DEVICE void mirror_tallies(const wl_site_memory *memory, wl_u32 owed)
 {
     WL_ROLLED

@@ -17,7 +17,7 @@ enum {
 /* What one lane is to do. */
 struct duty {
     wl_u32 lanes; /* its group; 0: it has no record to write */
-    wl_u32 owed;  /* tallies to mirror: left for last, when the fewest values are alive */
+    bool counted; /* it has added to WL_TALLY_SEEN. Mirroring is left for last, when the fewest values are alive */
     bool first;   /* its record is among its site's first failures */
 };
 
@@ -33,16 +33,16 @@ WL_DEVICE wl_u32 find_group(wl_u32 active, const wl_site_memory *memory, wl_u32 
 WL_DEVICE duty apply_limit(const wl_site_memory *memory, wl_u32 lanes, const wl_u64 &limit, wl_u32 firsts)
 {
     wl_u32 kept = 0;
-    wl_u32 owed = 0;
+    bool counts = leads(lanes);
 
-    if (leads(lanes)) {
-        wl_u64 before = add_to_tally(memory, WL_TALLY_SEEN, count_bits(lanes), &owed);
+    if (counts) {
+        wl_u64 before = add_to_tally(memory, WL_TALLY_SEEN, count_bits(lanes));
         if (before < limit)
             kept = (limit - before < 32 ? (wl_u32)(limit - before) : 32) | (before < firsts ? 64 : 0);
     }
     kept = shuffle(lanes, kept, lowest_bit(lanes));
     lanes = ballot(lanes, rank_among(lanes) < (kept & 63));
-    return {lanes >> lane() & 1 ? lanes : 0, owed, kept >= 64};
+    return {lanes >> lane() & 1 ? lanes : 0, counts, kept >= 64};
 }
 
 /* Applies the filter and the site limit to a log. All the active lanes arrive. */
@@ -55,22 +55,27 @@ WL_DEVICE duty sift(wl_u32 active, wl_site_memory *memory, const Text &text, wl_
 
     if (wanted && channel().site_limit[0] != ~(wl_u64)0 && site_number(memory) != 0)
         return apply_limit(memory, lanes, channel().site_limit[0], 0);
-    return {wanted ? lanes : 0, 0, false};
+    return {wanted ? lanes : 0, false, false};
 }
 
 /* Puts this lane's group, and counts it if it is dropped, or written where it may be overwritten. */
 template <class Payload>
 WL_DEVICE void carry_out(duty mine, wl_u32 stream, answer last, const wl_site_memory *memory, const Payload &payload)
 {
+    wl_u32 owed = 0;
+
     if (mine.lanes) {
         bool written = put_group(stream, last, memory, mine.lanes, payload);
         if (!written || (stream == WL_STREAM_LOGS && view(WL_STREAM_LOGS).overwrites)) {
             join(mine.lanes); /* a record is stored before it is counted as written */
-            if (leads(mine.lanes))
-                add_to_tally(memory, written ? WL_TALLY_WRITTEN : WL_TALLY_DROPPED, count_bits(mine.lanes), &mine.owed);
+            if (leads(mine.lanes)) {
+                wl_u32 tally = written ? WL_TALLY_WRITTEN : WL_TALLY_DROPPED;
+                add_to_tally(memory, tally, count_bits(mine.lanes));
+                owed = 1U << tally;
+            }
         }
     }
-    mirror_tallies(memory, mine.owed);
+    mirror_tallies(memory, owed | (wl_u32)mine.counted << WL_TALLY_SEEN);
 }
 
 /* For a log whose level is on. One that is Quick has a small record of fixed size, and so is worth a second copy of
@@ -84,7 +89,7 @@ WL_DEVICE void write_log(wl_site_memory *memory, const Text &text, const Payload
     wl_u32 active = active_lanes();
     bool usual = Quick && (wl_u32)(word >> 32) >= epoch && (wl_u32)word - 1 < WL_SITE_NUMBER;
     answer last = {0, NOT_ASKED};
-    duty mine = {active, 0, false};
+    duty mine = {active, false, false};
 
     if (!all_agree(active, usual ? (wl_u32)word : 0) || !usual)
         mine = sift(active, memory, text, payload.rows());
@@ -120,8 +125,8 @@ WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Pay
     duty mine = apply_limit(memory, find_group(active, memory, payload.rows()), channel().site_limit[1],
                             stops ? FIRST_ASSERTS : 1);
     if (text.shape() & WL_SHAPE_FATAL) { /* it counts even if the trap finds it waiting for room */
-        mirror_tallies(memory, mine.owed);
-        mine.owed = 0;
+        mirror_tallies(memory, (wl_u32)mine.counted << WL_TALLY_SEEN);
+        mine.counted = false;
     }
     carry_out(mine, mine.first ? WL_STREAM_FIRSTS : WL_STREAM_FAILURES, {0, NOT_ASKED}, memory, payload);
     join(active); /* [whole] */

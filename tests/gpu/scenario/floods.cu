@@ -45,6 +45,7 @@ SCENARIO(streams)
 
 void launch_plain(unsigned, unsigned);
 void launch_debug(unsigned, unsigned);
+void launch_outlined(unsigned, unsigned);
 void launch_shared(unsigned, unsigned);
 void launch_relocatable(unsigned, unsigned);
 void launch_relocatable_too(unsigned, unsigned);
@@ -53,7 +54,8 @@ SCENARIO(units)
 {
     unsigned first_id = 0;
 
-    for (auto *launch : {launch_plain, launch_debug, launch_shared, launch_relocatable, launch_relocatable_too}) {
+    for (auto *launch :
+         {launch_plain, launch_debug, launch_outlined, launch_shared, launch_relocatable, launch_relocatable_too}) {
         launch(first_id, 30);
         first_id += 1024;
     }

@@ -3,7 +3,7 @@
 
 #define NAMED(prefix) WL_PASTE(prefix, UNIT)
 
-/* Two sites that differ only in their text, so that under -G they share the writer's code. */
+/* Two sites that differ only in their text, so that under -G, or out of line, they share the writer's code. */
 __global__ void NAMED(kernel_)(unsigned first_id, unsigned each)
 {
     unsigned id = first_id + thread_id();

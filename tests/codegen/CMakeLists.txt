@@ -1,0 +1,7 @@
+find_package(Python3 COMPONENTS Interpreter)
+if(WARPLOG_HAVE_CUDA AND Python3_FOUND)
+  warplog_add_script(codegen ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/costs.py --nvcc ${CMAKE_CUDA_COMPILER})
+else()
+  warplog_add_script(codegen sh -c "echo 'skipped: codegen: it needs nvcc and Python' && exit 77")
+endif()
+set_tests_properties(codegen PROPERTIES LABELS compile)
