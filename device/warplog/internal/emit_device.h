@@ -4,6 +4,7 @@
 
 #include <warplog/internal/mark.h>
 #include <warplog/internal/payload.h>
+#include <warplog/levels.h>
 
 /* Compile time grows with the square of a kernel's inline sites, so only a file's first are inline. A call would
  * serialise wgmma and defeat setmaxnreg, so on the targets that have those, all are. */
@@ -13,7 +14,7 @@
 #define WARPLOG_INLINE_SITES 16
 #endif
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) /* NVRTC has no counter */
 enum { WL_COUNTER_BEFORE_SITES = __COUNTER__ };
 #define WL_SITE_ORDINAL (__COUNTER__ - WL_COUNTER_BEFORE_SITES)
 #endif
