@@ -130,10 +130,16 @@ static bool take_block(struct wl_ring *ring, enum wl_stream index, uint64_t end,
     return run.cells || run.stranger_cells;
 }
 
+/* A search tries millions of stale cells, and one in 2^32 passes for a head by chance. Two in a row do not. */
+static bool group_starts_at(const struct wl_ring *ring, const struct wl_ring_stream *stream, uint64_t position)
+{
+    return flip_at(ring, stream, position) == WL_TAG_HEAD && flip_at(ring, stream, position + 1) == 0;
+}
+
 /* Returns `end` if no group starts before it. */
 static uint64_t find_head(const struct wl_ring *ring, const struct wl_ring_stream *stream, uint64_t from, uint64_t end)
 {
-    while (from < end && flip_at(ring, stream, from) != WL_TAG_HEAD)
+    while (from < end && !group_starts_at(ring, stream, from))
         from++;
     return lesser(from, end);
 }
@@ -178,7 +184,7 @@ static uint64_t last_head(const struct wl_ring *ring, const struct wl_ring_strea
 {
     uint64_t at = stream->taken + lesser(reach, stream->size_cells) - 1;
 
-    while (at > stream->taken && flip_at(ring, stream, at) != WL_TAG_HEAD)
+    while (at > stream->taken && !group_starts_at(ring, stream, at))
         at--;
     return at;
 }

@@ -132,6 +132,7 @@ static void end_thread(int number)
 Test(interruptions, a_thread_that_dies_in_the_middle_of_a_record_holds_nobody_up)
 {
     size_t page_bytes = (size_t)getpagesize();
+    pthread_attr_t own_stack;
     pthread_t thread;
     char *end = NULL;
 
@@ -140,7 +141,11 @@ Test(interruptions, a_thread_that_dies_in_the_middle_of_a_record_holds_nobody_up
     char *page = end - (512 << 10);
     mprotect(page, page_bytes, PROT_READ);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = end_thread}, NULL);
-    pthread_create(&thread, NULL, log_for_ever, NULL);
+    /* On a stack that no later thread gets: it ends too abruptly for a sanitizer to clean that up. */
+    pthread_attr_init(&own_stack);
+    pthread_attr_setstack(&own_stack, mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                          1 << 20);
+    pthread_create(&thread, &own_stack, log_for_ever, NULL);
     pthread_join(thread, NULL);
     mprotect(page, page_bytes, PROT_READ | PROT_WRITE);
     for (uint32_t n = 0; n < 5000; n++)

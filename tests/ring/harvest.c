@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "log/decoder.h"
+#include "ring/cells.h"
 #include "ring/harvest.h"
 #include "ring/layout.h"
 #include "ring/owner.h"
@@ -164,4 +165,17 @@ Test(harvest, a_dead_ring_that_was_written_over_before_any_harvest_shows_a_loss)
     memset(ring->streams[WL_STREAM_LOGS].cells, 1, 65536);
     salvage((struct wl_ring_saved){0});
     expect_log(0, 0, WL_LOSS_DAMAGED, 1);
+}
+
+Test(harvest, a_stale_cell_that_passes_for_a_head_by_chance_is_no_loss)
+{
+    uint64_t ahead = WL_FIRST_POSITION + 3000;
+
+    make(WL_OVERFLOW_DROP);
+    append(0, 100);
+    struct wl_cell chance = wl_cell_make(ring->header.seed, (uint32_t)ahead, 1, 2, 3);
+    chance.tag ^= WL_TAG_HEAD;
+    wl_cell_store(wl_stream_cell(&ring->streams[WL_STREAM_LOGS], ahead), chance);
+    salvage((struct wl_ring_saved){0});
+    expect_log(100, 100, WL_LOSS_UNFINISHED, 0);
 }
