@@ -49,7 +49,7 @@ def check(kernels):
     bare = kernels.least_registers("top_nothing")
     for place, words in (("top", "at the top of its loop"), ("peak", "between its loads and its sums")):
         added = {way: kernels.least_registers(f"{place}_{way}") - bare for way in ways}
-        print(f"| Registers added to an 8×8 tile of {bare}, {words} |", *(f"{max(n, 0)} |" for n in added.values()))
+        print(f"| Registers added to an 8x8 tile of {bare}, {words} |", *(f"{max(n, 0)} |" for n in added.values()))
         # At the peak, one 16-byte store and its address nearly use the allowance up.
         most = {"log": MOST_ADDED_REGISTERS if place == "top" else added["builtin_printf"] - 1}
         for way in ways[1:]:
