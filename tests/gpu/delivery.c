@@ -68,7 +68,7 @@ Test(delivery, memcheck_finds_nothing)
 {
     need_gpu();
     if (shell("command -v compute-sanitizer").status != 0)
-        cr_skip_test("no compute-sanitizer");
+        skip("no compute-sanitizer");
     struct outcome run = scenario("compute-sanitizer --error-exitcode 9", "ragged");
     cr_expect(count_of(run.out, "ERROR SUMMARY: 0 errors") == 1, "%s", run.out);
     expect_whole(read_stamps(MOST_IDS), 4096 * 40);

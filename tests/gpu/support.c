@@ -20,6 +20,13 @@ void gpu_leave(void)
     sandbox_leave();
 }
 
+/* Criterion does not finish a test that skips. */
+void skip(const char *reason)
+{
+    gpu_leave();
+    cr_skip_test("%s", reason);
+}
+
 const char *ring_folder(void)
 {
     return rings;
@@ -30,9 +37,9 @@ struct outcome scenario(const char *settings, const char *words)
     struct outcome outcome = shell("%s gpu_scenario %s", settings, words);
 
     if (outcome.status == 127)
-        cr_skip_test("built without nvcc");
+        skip("built without nvcc");
     if (outcome.status == NO_GPU)
-        cr_skip_test("no usable GPU");
+        skip("no usable GPU");
     cr_assert(outcome.status == 0, "%s %s: %s", settings, words, outcome.err);
     return outcome;
 }

@@ -22,6 +22,9 @@
 void gpu_enter(void);
 void gpu_leave(void);
 
+/* Leaves the sandbox and skips the test. */
+void skip(const char *reason);
+
 /* Skips the test if there is no GPU to run a scenario on. */
 void need_gpu(void);
 
