@@ -9,7 +9,7 @@ foreach(policy IN ITEMS BLOCK TIMEOUT DROP OVERWRITE)
   add_model(passes ${policy} DEATH)
 endforeach()
 
-add_model(fails BLOCK FAULT_WAITS_FOR_ANY_ROOM)
+add_model(fails BLOCK FAULT_ADMITS_WITH_ANY_ROOM)
 add_model(fails BLOCK FAULT_WAITS_BY_ADDING)
 add_model(fails BLOCK FAULT_FREES_BEFORE_WRITING)
 add_model(fails BLOCK FAULT_TAG_LACKS_POSITION)

@@ -33,7 +33,7 @@ byte stalled_grant = LAP; /* the grant that has outlasted the host's patience */
 /* The ring and the log. */
 Cell ring[SIZE];
 byte grant = (START + SIZE) % LAP;
-byte lap_start = START;
+byte closed_at = START;
 byte log_end = START;
 byte logged; /* a bit for each record, here and below */
 
@@ -73,8 +73,8 @@ inline recover()
 {
     found = logged;
 #ifdef OVERWRITE
-    assert(AHEAD(claimed_end, lap_start) <= SIZE + MAX_CELLS); /* the host can find the newest */
-#define FIRST (lap_start + LAP - SIZE)
+    assert(AHEAD(claimed_end, closed_at) <= SIZE + MAX_CELLS); /* the host can find the newest */
+#define FIRST (closed_at + LAP - SIZE)
 #define SPAN (2 * SIZE)
 #else
 #define FIRST log_end
@@ -126,77 +126,78 @@ inline may_die()
 #endif
 }
 
-#ifdef FAULT_WAITS_FOR_ANY_ROOM
+#ifdef FAULT_ADMITS_WITH_ANY_ROOM
 #define NEEDED 1
 #else
 #define NEEDED cells
 #endif
 
-inline await_room()
+inline give_up()
 {
-    do
-    :: atomic {
-            seen = grant;
-            free = AHEAD(seen, mine);
-            refusing = free < NEEDED;
-            met_full_ring = (refusing -> BIT(WRITERS) - 1 : met_full_ring)
-        }
-        if
-        :: free >= NEEDED -> break
-#if defined(DROP)
-        :: else -> break
+    refusals++;
+    atomic {
+#ifdef FAULT_REFUSED_OWNER_LEAVES_A_HOLE
+        position = (mine + cells) % LAP;
 #else
-        :: free < NEEDED && grant != seen
-        :: died && timeout -> goto gone
+        position = mine;
 #endif
-#ifdef TIMEOUT
-        :: free < NEEDED && seen == stalled_grant -> break
-        :: atomic {
-                free < NEEDED && seen != stalled_grant;
-                assert(waited_out != seen); /* one stall costs one timeout, not one for each call */
-                waited_out = seen;
-#ifndef FAULT_FORGETS_THE_STALL
-                stalled_grant = seen
-#endif
-            }
-            break
-#endif
-        fi
-    od
+        room = free;
+        refusing = false
+    }
+    goto drop
 }
 
+/* With too little room, the owner gives up if the drain has stalled. Time may have run out at any look. */
+inline give_up_if_stalled()
+{
+    if
+    :: free >= cells
+#if defined(DROP)
+    :: else -> give_up()
+#elif defined(TIMEOUT)
+    :: free < cells && seen != stalled_grant
+    :: free < cells && seen == stalled_grant -> give_up()
+    :: atomic {
+            free < cells && seen != stalled_grant;
+            assert(waited_out != seen); /* one stall costs one timeout, not one for each call */
+            waited_out = seen;
+#ifndef FAULT_FORGETS_THE_STALL
+            stalled_grant = seen
+#endif
+        }
+        give_up()
+#else
+    :: else
+#endif
+    fi
+}
+
+/* The owner looks once, opens the gate with the true room, and claims again like anyone else. */
 inline reopen()
 {
 #ifdef OVERWRITE
 #ifndef FAULT_LAP_IS_NOT_TOLD
-    atomic { lap_start = mine; check_recovery() }
+    atomic { closed_at = mine; check_recovery() }
 #endif
     free = SIZE;
 #else
-    await_room();
+    atomic {
+        seen = grant;
+        free = AHEAD(seen, mine);
+        refusing = free < cells;
+        met_full_ring = (refusing -> BIT(WRITERS) - 1 : met_full_ring)
+    }
 #endif
     may_die();
-    if
-    :: atomic {
-            free >= NEEDED;
-            admit();
-            position = claimed_end;
-            room = free - cells
-        }
-        goto fill
-    :: else ->
-        refusals++;
-        atomic {
-#ifdef FAULT_REFUSED_OWNER_LEAVES_A_HOLE
-            position = (mine + cells) % LAP;
-#else
-            position = mine;
+    give_up_if_stalled();
+    atomic { position = mine; room = free; refusing = false }
+#ifdef BLOCK
+    if /* claiming again while nothing changes is a poll */
+    :: free >= cells || grant != seen
+    :: died && timeout -> goto gone
+    fi;
 #endif
-            room = free;
-            refusing = false
-        }
-        goto drop
-    fi
+    goto claim
 }
 
 inline await_owner()
@@ -248,17 +249,16 @@ claim:
         assert(room >= -2 * WRITERS * MAX_CELLS); /* so it cannot wrap */
         seen = 0;
         if
-        :: before >= cells -> admit()
+        :: before >= NEEDED -> admit()
         :: before < 0 -> mine = 0; before = -1
         :: else
         fi
     }
     if
-    :: before >= cells
-    :: before >= 0 && before < cells -> reopen()
+    :: before >= NEEDED
+    :: before >= 0 && before < NEEDED -> reopen()
     :: before < 0 -> await_owner()
     fi;
-fill:
     atomic { before = 0; seen = 0; free = 0 }
     may_die();
     if /* lanes store in no order */
