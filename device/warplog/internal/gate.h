@@ -3,7 +3,7 @@
  * Its word holds a position and the room left, and one addition moves both. The first writer refused
  * sees room of zero or more, so it knows the true position: it owns the gate, asks the host how much
  * is free, and reopens it. The others see less than zero, own nothing, and wait by loading. Each adds
- * once while the gate is closed, which keeps the room from wrapping. */
+ * at most twice while the gate is closed, which keeps the room from wrapping. */
 #ifndef WARPLOG_INTERNAL_GATE_H
 #define WARPLOG_INTERNAL_GATE_H
 

@@ -1,5 +1,5 @@
-/* The way of a record from a thread into the ring. All of it is inline, so every line here is paid
- * for at every site in compile time, and every value kept alive is paid for in registers. */
+/* The way of a record from a thread into the ring. A site that is inline pays for every line
+ * here in compile time, and for every value kept alive in registers. */
 #ifndef WARPLOG_INTERNAL_WRITER_H
 #define WARPLOG_INTERNAL_WRITER_H
 
