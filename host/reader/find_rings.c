@@ -31,6 +31,7 @@ static void describe(struct wl_listed_ring *listed, const struct wl_ring *ring)
     listed->log_path = strdup(resolves ? resolved : info->log_path);
     listed->log_id = info->log_id;
     listed->source_id = info->source_id;
+    listed->source = info->source;
     listed->process = info->process;
     listed->live = wl_ring_is_live(ring);
     listed->was_drained = wl_ring_was_drained(ring);

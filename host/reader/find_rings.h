@@ -10,6 +10,7 @@ struct wl_listed_ring {
     char *log_path;
     uint64_t log_id;
     uint32_t source_id;
+    struct wl_source source;
     struct wl_process process;
     bool live;
     bool was_drained; /* so its log was written, if it has one */

@@ -11,6 +11,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/loader.h"
+#include "os/path.h"
 #include "os/thread.h"
 #include "recorder/tickets.h"
 
@@ -25,9 +26,10 @@ static atomic_int held_signal;
 static _Atomic int64_t gave_up_ns; /* one exit may come this way several times, and should wait once */
 static sem_t signalled;
 
+/* The lock is that of `warplog run`, so nothing waits for one that was killed. */
 static bool is_being_dumped(void)
 {
-    return access(busy_path, F_OK) == 0;
+    return wl_path_is_locked(busy_path);
 }
 
 static void die_by(int number)

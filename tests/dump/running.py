@@ -1,4 +1,7 @@
-"""Usage: running.py WARPLOG DUMPER UNDUMPED. `warplog run --snapshot`, with a program that stands in for the driver."""
+"""Usage: running.py WARPLOG DUMPER DUMPER_ON_DEVICE UNDUMPED
+
+`warplog run --snapshot`, with programs that stand in for the driver.
+"""
 
 import os
 import shlex
@@ -13,7 +16,7 @@ from pathlib import Path
 import sections
 from common import HERE, WARPLOG, Case, line_of, lines_of
 
-DUMPER, UNDUMPED = sys.argv[2:]
+DUMPER, DUMPER_ON_DEVICE, UNDUMPED = sys.argv[2:]
 
 
 class Running(Case):
@@ -26,13 +29,16 @@ class Running(Case):
     def run_with_snapshot(self, *command, status=134, **settings):
         return self.warplog("run", "--snapshot", *command, statuses=(status,), **settings).stderr
 
+    def start(self, *command):
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True)
+
+    def await_files(self, run, *names):
+        while run.poll() is None and not all(Path(self.folder, name).exists() for name in names):
+            time.sleep(0.01)
+
     def quit_when_ready(self, command, *ready):
-        arguments = [WARPLOG, "run", "--snapshot", *command]
-        with subprocess.Popen(
-            arguments, cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
-        ) as run:
-            while run.poll() is None and not all(Path(self.folder, name).exists() for name in ready):
-                time.sleep(0.01)
+        with self.start(WARPLOG, "run", "--snapshot", *command) as run:
+            self.await_files(run, *ready)
             run.send_signal(signal.SIGQUIT)
             text = run.communicate(timeout=60)[1]
         self.assertNotEqual(run.returncode, 0, text)
@@ -154,6 +160,51 @@ class Running(Case):
         self.quit_when_ready(["sh", "-c", launcher], "ready0", "ready1")
         self.assertEqual([warp["rank"] for warp in self.objects("where", "a.wlog")[0]["warps"]], [0, 1])
         self.assertFalse(Path(self.folder, "went_on").exists())
+
+    def ranks_on(self, *devices):
+        """A shell command for each rank, whose dump takes a second."""
+        return [
+            f"exec env RANK={rank} WORLD_SIZE={len(devices)} DUMPER_DELAY_MS=1000 {{}} "
+            f"{shlex.quote(DUMPER_ON_DEVICE)} barrier {device} ready{rank}"
+            for rank, device in enumerate(devices)
+        ]
+
+    def expect_snapshots(self, ranks, overlapped):
+        self.assertEqual(sorted(warp["rank"] for warp in self.objects("where", "a.wlog")[0]["warps"]), ranks)
+        self.assertEqual(Path(self.folder, "overlapped").exists(), overlapped)
+        self.assertEqual(os.listdir(self.environment["WARPLOG_RING_DIR"]), [])
+
+    def quit_launcher_of(self, ranks):
+        launcher = "".join(f"({rank.format('')}) & " for rank in ranks) + "wait"
+        self.quit_when_ready(["sh", "-c", launcher], *(f"ready{rank}" for rank in range(len(ranks))))
+
+    def test_ranks_on_one_gpu_are_asked_one_at_a_time(self):
+        self.quit_launcher_of(self.ranks_on(1, 1, 1))
+        self.expect_snapshots([0, 1, 2], overlapped=False)
+
+    def test_ranks_on_different_gpus_are_asked_together(self):
+        self.quit_launcher_of(self.ranks_on(0, 1))
+        self.expect_snapshots([0, 1], overlapped=True)
+
+    def test_ranks_with_a_run_each_take_turns_too(self):
+        commands = [rank.format(f"{shlex.quote(WARPLOG)} run --snapshot") for rank in self.ranks_on(0, 0)]
+        runs = [self.start("sh", "-c", command) for command in commands]
+        self.await_files(runs[0], "ready0", "ready1")
+        for run in runs:
+            run.send_signal(signal.SIGQUIT)
+        for run in runs:
+            run.communicate(timeout=60)
+        self.expect_snapshots([0, 1], overlapped=False)
+
+    def test_a_program_does_not_wait_for_a_run_that_was_killed(self):
+        script = f"DUMPER_DELAY_MS=1000 {shlex.quote(DUMPER)} barrier idle ready & wait"
+        run = self.start(WARPLOG, "run", "--snapshot", "sh", "-c", script)
+        self.await_files(run, "ready")
+        run.send_signal(signal.SIGQUIT)
+        self.await_files(run, "copying")
+        run.kill()
+        run.communicate(timeout=30)  # the program holds stderr open until it has gone
+        self.assertFalse(Path(self.folder, "copying").exists())
 
 
 unittest.main(argv=["running"])

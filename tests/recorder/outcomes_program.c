@@ -1,9 +1,11 @@
 /* Ends in each way that `warplog run` must tell apart, on the mock driver. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <warplog/warplog.h>
@@ -126,9 +128,11 @@ static int late_handler(void)
 {
     mock_launch(&quick, 1, 32, NULL);
     (void)snprintf(busy_path, sizeof busy_path, "%s%d", getenv(WL_RUN_SNAPSHOT_VARIABLE), getpid());
-    touch(busy_path);
-    if (fork() == 0)
+    int busy = creat(busy_path, 0600);
+    flock(busy, LOCK_EX);
+    if (fork() == 0) /* it has the lock, as `warplog run` would */
         execlp("sh", "sh", "-c", "sleep .2; rm \"$0\"", busy_path, NULL);
+    close(busy);
     return atexit(tell_of_dump);
 }
 

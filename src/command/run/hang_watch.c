@@ -58,13 +58,11 @@ static void look_at_ring(struct wl_member *member, const struct wl_listed_ring *
     struct wl_device_progress devices[WL_MAX_FOLLOWED_DEVICES];
     struct wl_ring *ring;
 
-    if (wl_ring_open(listed->path, &ring) != 0)
+    if (listed->source.role != WL_ROLE_LAUNCHES || wl_ring_open(listed->path, &ring) != 0)
         return;
-    bool is_of_launches = wl_ring_info(ring)->source.role == WL_ROLE_LAUNCHES;
-    if (is_of_launches)
-        wl_ring_read_progress(ring, devices);
+    wl_ring_read_progress(ring, devices);
     wl_ring_close(ring);
-    for (int32_t i = 0; is_of_launches && i < WL_MAX_FOLLOWED_DEVICES; i++) {
+    for (int32_t i = 0; i < WL_MAX_FOLLOWED_DEVICES; i++) {
         if (follow(watch, (struct stall_key){member->log_id, listed->source_id, i}, devices[i]) < watch->timeout_ns)
             continue;
         member->outcome.flags |= WL_RUN_HUNG;

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "command/options.h"
+#include "command/run/gpu_turns.h"
 #include "dump/dump.h"
 #include "os/child.h"
 #include "os/clock.h"
@@ -15,7 +17,7 @@
 #define POLL_NS (20 * WL_MILLISECOND)
 #define SILENCE_NS WL_SECOND               /* before the user is told why nothing happens */
 #define ABORT_PATIENCE_NS (2 * WL_SECOND)  /* after a whole dump. The user's flags may turn the abort off */
-#define DUMP_PATIENCE_NS (300 * WL_SECOND) /* with no byte written */
+#define DUMP_PATIENCE_NS (300 * WL_SECOND) /* with no byte written, and for a turn */
 #define PEER_PATIENCE_NS (2 * WL_SECOND)   /* for the dump of a rank that faulted along with another */
 #define RANKS_PATIENCE_NS (10 * WL_SECOND)
 #define RANKS_GRACE_NS WL_SECOND /* for ranks on other hosts, and for each `run` to read its dump */
@@ -27,7 +29,11 @@ struct dumper {
     int32_t pid;
     uint64_t dump_bytes;
     int64_t grew_ns;
+    struct wl_file busy;
+    struct wl_gpu_turns turns;
+    bool is_queued; /* it is to be asked, once it has its turns */
     bool is_whole;
+    bool is_awaited; /* as of the latest look */
 };
 
 struct vigil {
@@ -60,29 +66,30 @@ static void pause_launchers(struct vigil *vigil, int32_t pid)
             wl_process_pause(ancestors[i], true);
 }
 
-/* The file that tells the recorder in a process to hold off its end. */
-static void set_busy(const struct wl_dump_files *files, int32_t pid, bool is_busy)
+/* The file that tells the recorder in a process to hold off its end, for as long as it is locked. */
+static void set_busy(const struct wl_dump_files *files, struct dumper *dumper, bool is_busy)
 {
     char path[WL_PATH_BYTES + 16];
-    struct wl_file file = {0};
 
-    (void)snprintf(path, sizeof path, "%s%d", files->busy_prefix, pid);
-    if (is_busy)
-        wl_file_open(path, WL_OPEN_CREATE, &file);
-    else
+    (void)snprintf(path, sizeof path, "%s%d", files->busy_prefix, dumper->pid);
+    if (!is_busy) {
         wl_path_remove(path);
-    wl_file_close(&file);
+        wl_file_close(&dumper->busy);
+    } else if (!wl_file_is_open(dumper->busy) && wl_file_open(path, WL_OPEN_CREATE, &dumper->busy) == 0) {
+        wl_file_lock(dumper->busy);
+    }
 }
 
 static void await(struct vigil *vigil, struct wl_member *member)
 {
     struct dumper *dumper = wl_map_put(&vigil->dumpers, &member->pid);
 
-    if (dumper)
-        dumper->grew_ns = wl_monotonic_ns();
     vigil->newest_ns = wl_monotonic_ns();
     member->was_dumped = true;
-    set_busy(vigil->files, member->pid, true);
+    if (dumper) {
+        dumper->grew_ns = vigil->newest_ns;
+        set_busy(vigil->files, dumper, true);
+    }
     pause_launchers(vigil, member->pid);
 }
 
@@ -101,20 +108,34 @@ static bool request_dump(const struct wl_dump_files *files, int32_t pid)
     return written > 0;
 }
 
-static void ask(struct wl_member *member, const struct wl_listed_ring *ring, void *user)
+static void enqueue(struct wl_member *member, const struct wl_listed_ring *ring, void *user)
 {
     struct vigil *vigil = user;
 
-    (void)ring;
-    if (member->was_dumped)
-        return;
-    await(vigil, member);
-    if (request_dump(vigil->files, member->pid))
-        return;
-    wl_notice("cannot take a snapshot of process %d: its driver does not listen for a request.", member->pid);
+    if (!member->was_dumped)
+        await(vigil, member);
     struct dumper *dumper = wl_map_get(&vigil->dumpers, &member->pid);
-    if (dumper)
-        dumper->grew_ns -= DUMP_PATIENCE_NS;
+    if (dumper) {
+        dumper->is_queued = true;
+        wl_gpu_turns_add(&dumper->turns, &ring->source);
+    }
+}
+
+static bool is_patient_with(const struct dumper *dumper)
+{
+    return wl_monotonic_ns() - dumper->grew_ns < (dumper->is_whole ? ABORT_PATIENCE_NS : DUMP_PATIENCE_NS);
+}
+
+static void ask_in_turn(struct vigil *vigil, struct dumper *dumper)
+{
+    if (!wl_gpu_turns_take(&dumper->turns) && is_patient_with(dumper))
+        return;
+    dumper->is_queued = false;
+    dumper->grew_ns = vigil->newest_ns = wl_monotonic_ns();
+    if (request_dump(vigil->files, dumper->pid))
+        return;
+    wl_notice("cannot take a snapshot of process %d: its driver does not listen for a request.", dumper->pid);
+    dumper->grew_ns -= DUMP_PATIENCE_NS;
 }
 
 static void look(struct wl_member *member, const struct wl_listed_ring *ring, void *user)
@@ -138,9 +159,28 @@ static void look(struct wl_member *member, const struct wl_listed_ring *ring, vo
             dumper->grew_ns = wl_monotonic_ns();
         dumper->dump_bytes = status.size_bytes;
         dumper->is_whole = wl_dump_is_whole(dump);
+        dumper->is_queued = false;
     }
     wl_file_close(&dump);
-    vigil->is_needed |= wl_monotonic_ns() - dumper->grew_ns < (dumper->is_whole ? ABORT_PATIENCE_NS : DUMP_PATIENCE_NS);
+    dumper->is_awaited = dumper->is_queued || is_patient_with(dumper);
+    vigil->is_needed |= dumper->is_awaited;
+}
+
+/* Looks at every process, and passes the turns on. Returns whether to go on waiting. */
+static bool keep_watch(struct vigil *vigil)
+{
+    vigil->is_needed = false;
+    wl_roster_visit_live(vigil->roster, look, vigil);
+    for (size_t i = 0; i < vigil->dumpers.count; i++) {
+        struct dumper *dumper = wl_map_at(&vigil->dumpers, i);
+
+        if (!dumper->is_awaited)
+            wl_gpu_turns_end(&dumper->turns);
+        else if (dumper->is_queued)
+            ask_in_turn(vigil, dumper);
+        dumper->is_awaited = false;
+    }
+    return vigil->is_needed;
 }
 
 static void keep(const struct wl_dump_files *files, struct wl_roster *roster, bool asks)
@@ -154,8 +194,8 @@ static void keep(const struct wl_dump_files *files, struct wl_roster *roster, bo
     int64_t tell_ns = wl_monotonic_ns() + SILENCE_NS;
 
     if (asks)
-        wl_roster_visit_live(roster, ask, &vigil);
-    for (; wl_roster_visit_live(roster, look, &vigil) && vigil.is_needed; vigil.is_needed = false) {
+        wl_roster_visit_live(roster, enqueue, &vigil);
+    while (keep_watch(&vigil)) {
         if (wl_monotonic_ns() > tell_ns) {
             wl_notice("the driver is writing a snapshot. Let it finish: a kill now may leave the GPU unusable.");
             tell_ns = INT64_MAX;
@@ -163,7 +203,7 @@ static void keep(const struct wl_dump_files *files, struct wl_roster *roster, bo
         wl_sleep_ns(POLL_NS);
     }
     for (size_t i = 0; i < vigil.dumpers.count; i++)
-        set_busy(files, ((struct dumper *)wl_map_at(&vigil.dumpers, i))->pid, false);
+        set_busy(files, wl_map_at(&vigil.dumpers, i), false);
     /* So that a script does not go on to its next command when it wakes. */
     if (asks && vigil.paused.count)
         wl_program_ask_to_end();
@@ -193,28 +233,38 @@ void wl_wait_for_dumps(const struct wl_dump_files *files, struct wl_roster *rost
     }
 }
 
-static bool has_live_peer(const char *ring_dir, const struct wl_process *self)
+/* Sets *is_in_line if a dump is being made on the GPU of one, which may be waiting for its turn. */
+static bool has_live_peer(const struct wl_process *self, bool *is_in_line)
 {
     struct wl_rings rings = {0};
     bool has_one = false;
 
-    wl_rings_list(ring_dir, false, &rings);
-    for (size_t i = 0; i < rings.count; i++)
-        has_one |= rings.items[i].live && rings.items[i].process.rank >= 0 &&
-                   strncmp(rings.items[i].process.job, self->job, sizeof self->job) == 0;
+    *is_in_line = false;
+    wl_rings_list(wl_ring_dir(), false, &rings);
+    for (size_t i = 0; i < rings.count; i++) {
+        const struct wl_listed_ring *ring = &rings.items[i];
+
+        if (!ring->live || ring->process.rank < 0 || strncmp(ring->process.job, self->job, sizeof self->job) != 0)
+            continue;
+        has_one = true;
+        *is_in_line |= wl_gpu_turn_is_taken(&ring->source);
+    }
     wl_rings_free(&rings);
     return has_one;
 }
 
-void wl_wait_for_other_ranks(const char *ring_dir)
+void wl_wait_for_other_ranks(void)
 {
-    int64_t deadline_ns = wl_monotonic_ns() + RANKS_PATIENCE_NS;
+    int64_t start_ns = wl_monotonic_ns(), since_ns = start_ns;
     struct wl_process self;
 
     wl_process_describe(&self);
     if (self.rank < 0)
         return;
-    while (has_live_peer(ring_dir, &self) && wl_monotonic_ns() < deadline_ns)
+    for (bool is_in_line; has_live_peer(&self, &is_in_line) && wl_monotonic_ns() - since_ns < RANKS_PATIENCE_NS;) {
+        if (is_in_line && since_ns - start_ns < DUMP_PATIENCE_NS)
+            since_ns = wl_monotonic_ns();
         wl_sleep_ns(POLL_NS);
+    }
     wl_sleep_ns(RANKS_GRACE_NS);
 }

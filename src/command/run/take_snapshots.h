@@ -6,7 +6,8 @@
 #include "command/run/dump_files.h"
 #include "command/run/roster.h"
 
-/* Asks for a dump of each process that still runs, and waits for them. The driver then aborts those processes. */
+/* Asks for a dump of each process that still runs, one at a time on each GPU, and waits for them. The driver then
+ * aborts those processes. */
 void wl_take_snapshots(const struct wl_dump_files *files, struct wl_roster *roster);
 
 /* Waits for any dumps that the driver has begun by itself, after a fault. */
@@ -14,6 +15,6 @@ void wl_wait_for_dumps(const struct wl_dump_files *files, struct wl_roster *rost
 
 /* For a `warplog run` that is one rank of a job, and is about to exit after a snapshot. The launcher will then end the
  * other ranks, so this gives them some time for their own. */
-void wl_wait_for_other_ranks(const char *ring_dir);
+void wl_wait_for_other_ranks(void);
 
 #endif

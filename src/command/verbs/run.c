@@ -269,6 +269,6 @@ int wl_run_main(int argc, char **argv)
     supervise(&run);
     recover_and_report(&run);
     if (run.snapshot && (run.is_hung || run.has_fault))
-        wl_wait_for_other_ranks(wl_ring_dir());
+        wl_wait_for_other_ranks();
     return finish(&run);
 }
