@@ -7,13 +7,14 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 probe=$here/../command/probe
 
-# Usage: compile FOLDER FILE [OPTION...]. Writes a heading, and the PTX without its own heading or comments.
+# Usage: compile FOLDER FILE [OPTION...]. Writes a heading, and the PTX without its own heading or comments, and
+# without a hint that is unknown before CUDA 13.
 compile() {
     local ptx
     ptx=$(cd "$1" && "${CUDACXX:-nvcc}" -ptx -arch=compute_75 -Werror=all-warnings -I"$here/../../include" \
         -I"$here/../../device" "${@:2}" -o /dev/stdout)
     echo "// Made by make_ptx.sh from $2, with nvcc $(grep -o -m1 'V[0-9.]*$' <<<"$ptx"). Do not edit."
-    sed -E -e '1,/^\.address_size/d' -e '/^\s*(\/\/.*)?$/d' <<<"$ptx"
+    sed -E -e '1,/^\.address_size/d' -e '/^\s*(\/\/.*)?$/d' -e '/^\s*\.pragma "frequency/d' <<<"$ptx"
 }
 
 compile "$here" stand_ins.cu -rdc=true |

@@ -171,6 +171,10 @@ inline wl_u32 settled(wl_u32 value)
     return value;
 }
 
+inline void seldom()
+{
+}
+
 inline void fence()
 {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -55,6 +55,15 @@ WL_DEVICE wl_u32 settled(wl_u32 value)
     return value;
 }
 
+/* Tells ptxas that the code from here on seldom runs, or it slows the kernel's own loop to spare registers for it.
+ * Before CUDA 13 there is no such hint. */
+WL_DEVICE void seldom()
+{
+#if __CUDACC_VER_MAJOR__ >= 13
+    asm volatile(".pragma \"frequency 1\";");
+#endif
+}
+
 #define WL_REGISTER(name, special)                                \
     WL_DEVICE wl_u32 name()                                       \
     {                                                             \

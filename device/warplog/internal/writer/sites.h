@@ -18,17 +18,23 @@ WL_DEVICE bool attached()
  * [lease] Pairs with wl_device_await_lease(): the host waits out the copies before it returns. */
 WL_DEVICE bool device_level_is_on(wl_u32 level)
 {
+    const wl_u32 too_high = (level + 1) << WL_EPOCH_BITS;
     wl_state *bound = state();
-    wl_state *shared = maybe_unbound(bound);
-    wl_u64 lease = load_cached_if(bound != nullptr, &shared->lease, (wl_u32)WARPLOG_LEVEL_OFF << WL_EPOCH_BITS);
+    wl_u64 lease =
+        load_cached_if(bound != nullptr, &maybe_unbound(bound)->lease, (wl_u32)WARPLOG_LEVEL_OFF << WL_EPOCH_BITS);
     wl_u32 now = (wl_u32)(clock_ns() >> WL_LEASE_SHIFT);
-    wl_u32 setting = (wl_u32)lease;
+    bool is_old = (bound != nullptr) & ((wl_u32)(lease >> 32) != now);
 
-    if (WL_EXPECT((bound != nullptr) & ((wl_u32)(lease >> 32) != now), 0)) {
-        setting = load(&shared->setting);
-        store(&shared->lease, (wl_u64)now << 32 | setting);
-    }
-    return setting < (level + 1) << WL_EPOCH_BITS;
+    if (WL_EXPECT(!(is_old | ((wl_u32)lease < too_high)), 1))
+        return false;
+    if (!settled(is_old))
+        return true;
+    wl_u32 setting = load(&state()->setting);
+    store(&state()->lease, (wl_u64)now << 32 | setting);
+    if (setting < too_high)
+        return true;
+    settled(0); /* nvcc would merge these returns into one value, and a site that is off would branch twice */
+    return false;
 }
 
 /* The epoch that device_level_is_on() has just seen. */

@@ -136,6 +136,7 @@ WL_DEVICE void await_other_failures()
 template <class Text, class Payload>
 WL_DEVICE bool write_failure(wl_site_memory *memory, const Text &text, const Payload &payload)
 {
+    seldom();
     bool stops = (text.shape() & WL_SHAPE_FATAL) || channel().checks_stop;
 
     if (!attached())
