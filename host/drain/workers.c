@@ -10,9 +10,12 @@
 
 enum { MOST_WORKERS = 12, BACKLOG_STRETCHES = 3, LINE_BYTES = 64 };
 
-/* A stretch takes tens of microseconds, and so does waking a thread. So both sides look for a while first. */
-#define WORKER_SPIN_NS 60000
-#define DRAIN_SPIN_NS 200000
+/* A stretch takes tens of microseconds, and so does waking a thread. So both sides look for a while first. But of two
+ * processors, the program's thread that waits for the GPU often spins on one. The drain and its worker then share the
+ * other, and whichever looks only keeps the other from working. */
+static const struct spins {
+    int64_t worker_ns, drain_ns;
+} usual_spins = {60000, 200000}, crowded_spins = {5000, 20000};
 
 struct wl_workers {
     struct {
@@ -25,6 +28,7 @@ struct wl_workers {
     atomic_uint next_slot; /* where the oldest offer probably is */
     atomic_uint looking;   /* threads that are awake or about to be, with no stretch */
     atomic_bool dismissed;
+    struct spins spins; /* never changes */
     char apart[LINE_BYTES];
 
     struct wl_mutex mutex; /* over the sleepers */
@@ -97,7 +101,7 @@ static int await_offer(struct wl_workers *workers)
         if (slot >= 0)
             return slot;
         if (!sleep_at_ns) {
-            sleep_at_ns = wl_monotonic_ns() + WORKER_SPIN_NS;
+            sleep_at_ns = wl_monotonic_ns() + workers->spins.worker_ns;
         } else if (wl_monotonic_ns() >= sleep_at_ns) {
             sleep_until_needed(workers);
             sleep_at_ns = 0;
@@ -121,21 +125,21 @@ static void *work(void *argument)
 }
 
 /* One processor is the drain's, and of more than two, one is for the thread that writes the file. */
-static unsigned affordable_workers(void)
+static unsigned affordable_workers(unsigned processors)
 {
-    unsigned processors = wl_usable_processors();
-
     return processors - (processors > 2 ? 2 : 1);
 }
 
 struct wl_workers *wl_workers_new(void)
 {
     struct wl_workers *workers = calloc(1, sizeof *workers);
+    unsigned processors = wl_usable_processors();
     int asked = forced;
 
     if (workers) {
         workers->is_forced = asked >= 0;
-        workers->most = (unsigned)wl_min(asked >= 0 ? (unsigned)asked : affordable_workers(), MOST_WORKERS);
+        workers->most = (unsigned)wl_min(asked >= 0 ? (unsigned)asked : affordable_workers(processors), MOST_WORKERS);
+        workers->spins = processors <= 2 && asked < 0 ? crowded_spins : usual_spins;
     }
     return workers;
 }
@@ -219,7 +223,7 @@ bool wl_workers_finish(struct wl_workers *workers, unsigned slot)
             pack(workers, other, &workers->bench);
             count(&counts.packed_by_drain, 1);
         } else if (!deadline_ns) {
-            deadline_ns = wl_monotonic_ns() + DRAIN_SPIN_NS;
+            deadline_ns = wl_monotonic_ns() + workers->spins.drain_ns;
         } else if (wl_monotonic_ns() >= deadline_ns) {
             return false;
         }
