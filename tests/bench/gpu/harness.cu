@@ -127,7 +127,7 @@ void redirection::require_lines(uint64_t lines) const
     REQUIRE(found == lines);
 }
 
-void redirection::require_rate_lines(uint64_t lines, bool is_random) const
+double redirection::require_rate_lines(uint64_t lines, bool is_random) const
 {
-    require_every_line(text_name, lines, is_random);
+    return require_every_line(text_name, lines, is_random);
 }

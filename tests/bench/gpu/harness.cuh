@@ -54,8 +54,8 @@ struct redirection {
 
     void require_lines(uint64_t lines) const;
 
-    /* The same for those of every_line.h, with all that they say. */
-    void require_rate_lines(uint64_t lines, bool is_random = false) const;
+    /* The same for those of every_line.h, with all that they say. Returns their bytes. */
+    double require_rate_lines(uint64_t lines, bool is_random = false) const;
 };
 
 void measure_rates();

@@ -1,6 +1,7 @@
 /* Lines a second, from 262,144 threads. */
 #include <optional>
 #include <sched.h>
+#include <unistd.h>
 
 #include "harness.cuh"
 
@@ -151,16 +152,39 @@ static void measure_burst()
         ours.median() * bytes_a_record / 1e9, 100 * ours.median() * bytes_a_record / engine);
 }
 
-static double text_rate()
+/* The pieces are as large as the console's. */
+static double plain_write_bytes_a_second(double bytes)
+{
+    const std::vector<char> piece(512 << 10, 'x');
+    redirection out;
+    double start = seconds();
+    size_t done = 0;
+
+    for (; done < (size_t)bytes; done += piece.size())
+        REQUIRE(write(STDOUT_FILENO, piece.data(), piece.size()) == (ssize_t)piece.size());
+    return (double)done / (seconds() - start);
+}
+
+static void measure_text(const samples &builtin)
 {
     const load work = {200, 1};
-    redirection out;
-    logging log("", "info");
-    double rate = (double)work.count() / whole_seconds([&] { work.launch<by::print>(); });
+    double bytes = 0;
+    auto once = [&] {
+        redirection out;
+        logging log("", "info");
+        double rate = (double)work.count() / whole_seconds([&] { work.launch<by::print>(); });
 
-    finish(work);
-    out.require_rate_lines(work.count());
-    return rate;
+        finish(work);
+        bytes = out.require_rate_lines(work.count());
+        return rate;
+    };
+    samples ours = repeat(RUNS, once, 4);
+    double plain = repeat(3, [&] { return plain_write_bytes_a_second(bytes); }).median();
+    double our_bytes = ours.median() * bytes / (double)work.count();
+
+    compare("`WARPLOG_PRINTF` as text on stdout, sent to a file", builtin, ours);
+    row("| The same in bytes, beside a plain `write` loop | %.1f GB/s | %.1f GB/s | %.0f%% |", plain / 1e9,
+        our_bytes / 1e9, 100 * our_bytes / plain);
 }
 
 /* Each row has its share of a minute. */
@@ -178,7 +202,7 @@ void measure_rates()
     compare("The same, one lane in each warp", builtin_rate({32, 32}, whole_seconds), lone.rate);
     compare("The same, every lane, with two host cores", builtin, lossless_rate({each, 1}, 7, 2).rate);
     measure_burst();
-    compare("`WARPLOG_PRINTF` as text on stdout, sent to a file", builtin, repeat(RUNS, text_rate, 4));
+    measure_text(builtin);
     row("\n| Bytes a record in the log | |\n|---|---|");
     row("| Every lane | %.2f |", regular.bytes_a_record);
     row("| With a random float | %.2f |", random.bytes_a_record);
