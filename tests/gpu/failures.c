@@ -27,17 +27,20 @@ Test(failures, the_count_is_exact_past_the_site_limit)
 
 Test(failures, an_assert_counts_every_warp_before_it_traps)
 {
+    need_gpu_alone();
     cr_expect_str_eq(scenario("", "bad_index 256 16 assert").out, "719 240\n");
     EXPECT_EQUAL(read_entries(LEDGER_THREADS).records, 240);
 }
 
 Test(failures, on_check_stop_makes_a_check_an_assert)
 {
+    need_gpu_alone();
     cr_expect_str_eq(scenario("WARPLOG_ON_CHECK=stop", "bad_index 256 16 check").out, "719 240\n");
 }
 
 static void expect_needle(const char *settings)
 {
+    need_gpu_alone();
     scenario(settings, "assert_in_flood");
     EXPECT_EQUAL(count_of(shell("warplog cat --level error gpu.wlog | grep 'the needle'").out, "t[9,0,0]"), 1);
     read_entries(LEDGER_THREADS); /* fails at an entry that is false or out of order */

@@ -39,16 +39,19 @@ Test(faults, records_survive_shared_memory_out_of_range)
 
 Test(faults, records_survive_a_trap)
 {
+    need_gpu_alone();
     expect_survival(3, 719);
 }
 
 Test(faults, records_survive_the_builtin_assert)
 {
+    need_gpu_alone();
     expect_survival(4, 710);
 }
 
 Test(faults, records_survive_our_assert)
 {
+    need_gpu_alone();
     expect_survival(5, 719);
 }
 

@@ -1,11 +1,16 @@
 #include "gpu/support.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 
 static char rings[] = "/dev/shm/warplog-test-XXXXXX";
+static int turn; /* the tests' own program, which each of them locks */
 
 void gpu_enter(void)
 {
+    turn = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    cr_assert(flock(turn, LOCK_SH) == 0);
     sandbox_enter();
     cr_assert(mkdtemp(rings) != NULL);
     setenv("WARPLOG_RING_DIR", rings, 1);
@@ -46,6 +51,12 @@ struct outcome scenario(const char *settings, const char *words)
 void need_gpu(void)
 {
     scenario("", "nothing");
+}
+
+void need_gpu_alone(void)
+{
+    need_gpu();
+    cr_assert(flock(turn, LOCK_EX) == 0);
 }
 
 void need_tool(const char *name)

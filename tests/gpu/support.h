@@ -24,6 +24,9 @@ void need_gpu(void);
 /* The same, and if a program is not installed. */
 void need_tool(const char *name);
 
+/* The same, and waits until no other test uses the GPU. The driver can lose a trap while other processes fault. */
+void need_gpu_alone(void);
+
 /* Runs "SETTINGS gpu_scenario WORDS", expecting it to succeed. Skips the test if there is no GPU. */
 struct outcome scenario(const char *settings, const char *words);
 
