@@ -145,8 +145,7 @@ class Running(Case):
             env=self.environment,
             stderr=subprocess.DEVNULL,
         ) as run:
-            while run.poll() is None and not Path(self.folder, "ready").exists():
-                time.sleep(0.01)
+            self.await_files(run, "ready")
             run.terminate()
         self.assertEqual(run.returncode, 128 + signal.SIGTERM)
 
